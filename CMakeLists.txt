@@ -12,7 +12,7 @@ add_compile_definitions(_GNU_SOURCE CPUTWIN_VERSION="${PROJECT_VERSION}")
 add_compile_options(-O2 -g -Wall -Wextra -Wshadow
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     "$<$<BOOL:${CPUTWIN_WERROR}>:-Werror>")
-include_directories(src plugin)
+include_directories(src plugin .)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 yaml-0.1 jansson libdw libelf)
@@ -44,7 +44,7 @@ target_link_libraries(llvm_shim PRIVATE llvm_mc)
 
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/src/cli/[^/]*$")
-add_library(simulator STATIC ${LIBRARY_SOURCES})
+add_library(simulator STATIC ${LIBRARY_SOURCES} probe/results.c probe/table.c probe/json.c)
 target_link_libraries(simulator PUBLIC llvm_shim PkgConfig::LIBRARIES pthread m)
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
