@@ -1,0 +1,266 @@
+#include "report/chart.h"
+
+#include "report/axis.h"
+#include "report/html.h"
+
+#include <math.h>
+
+enum {
+    WIDTH = 480,
+    PLOT_HEIGHT = 200,
+    RIGHT_MARGIN = 18,
+    BOTTOM_MARGIN = 40,
+    FONT = 12,
+    LANE_HEIGHT = 16,
+    MOST_DOTS = 160,
+    LOG_Y_RATIO = 30,
+    OTHER_COLOURS = 5,
+};
+
+/* A mark's label. Labels lie in lanes above the plot, so that none covers another or the data. */
+struct flag {
+    const struct chart_mark *mark;
+    char *text;
+    double left, right;
+    unsigned lane; /* 0 is nearest the plot */
+};
+
+struct plot {
+    const struct chart *chart;
+    struct axis x, y;
+    GArray *flags;
+    size_t shown, hidden; /* points */
+};
+
+static bool can_show(const struct plot *plot, struct chart_point point)
+{
+    return axis_can_show(&plot->x, point.x) && axis_can_show(&plot->y, point.y);
+}
+
+static void fit_axes(struct plot *plot)
+{
+    const struct chart *chart = plot->chart;
+    for (size_t s = 0; s < chart->series_count; s++) {
+        for (size_t i = 0; i < chart->series[s].count; i++) {
+            struct chart_point point = chart->series[s].points[i];
+            if (!can_show(plot, point)) {
+                plot->hidden++;
+                continue;
+            }
+            plot->shown++;
+            axis_include(&plot->x, point.x);
+            axis_include(&plot->y, point.y);
+        }
+    }
+    for (size_t i = 0; i < chart->mark_count; i++)
+        axis_include(&plot->x, chart->marks[i].x);
+    if (plot->y.low > 1e-3 && plot->y.high > LOG_Y_RATIO * plot->y.low)
+        plot->y.scale = AXIS_DECIMAL;
+    axis_include(&plot->y, 0);
+    axis_finish(&plot->x, false);
+    axis_finish(&plot->y, true);
+}
+
+static double left_margin(const struct axis *y)
+{
+    double widest = 0;
+    for (size_t i = 0; i < y->tick_count; i++)
+        widest = fmax(widest, html_text_width(axis_label(y, y->ticks[i]).text, FONT));
+    return widest + 32;
+}
+
+static bool is_in_the_way(const GArray *flags, const struct flag *flag)
+{
+    for (unsigned i = 0; i < flags->len; i++) {
+        const struct flag *other = &g_array_index(flags, struct flag, i);
+        if (other->lane == flag->lane && other->left < flag->right + 8 &&
+            flag->left < other->right + 8)
+            return true;
+    }
+    return false;
+}
+
+static void place_flag(struct plot *plot, const struct chart_mark *mark)
+{
+    g_autofree char *name = html_fit_text(mark->name, FONT, WIDTH * 0.55);
+    struct flag flag = {.mark = mark, .text = g_strdup_printf("%s: %s", name, mark->value)};
+    double width = html_text_width(flag.text, FONT + 1);
+    flag.left = fmax(0, fmin(axis_pixel(&plot->x, mark->x) - width / 2, WIDTH - width));
+    flag.right = flag.left + width;
+    while (is_in_the_way(plot->flags, &flag))
+        flag.lane++;
+    g_array_append_val(plot->flags, flag);
+}
+
+static void lay_out(struct plot *plot)
+{
+    plot->x.low_pixel = left_margin(&plot->y);
+    plot->x.high_pixel = WIDTH - RIGHT_MARGIN;
+    for (size_t i = 0; i < plot->chart->mark_count; i++)
+        if (axis_can_show(&plot->x, plot->chart->marks[i].x))
+            place_flag(plot, &plot->chart->marks[i]);
+    unsigned lanes = 1;
+    for (unsigned i = 0; i < plot->flags->len; i++)
+        lanes = MAX(lanes, g_array_index(plot->flags, struct flag, i).lane + 1);
+    plot->y.high_pixel = 8 + lanes * LANE_HEIGHT;
+    plot->y.low_pixel = plot->y.high_pixel + PLOT_HEIGHT;
+}
+
+static void draw_x_axis(GString *out, const struct plot *plot)
+{
+    const struct axis *x = &plot->x;
+    double bottom = plot->y.low_pixel, free_from = 0;
+    for (size_t i = 0; i < x->tick_count; i++) {
+        struct short_text label = axis_label(x, x->ticks[i]);
+        double at = axis_pixel(x, x->ticks[i]), half = html_text_width(label.text, FONT) / 2;
+        html_add(out, "<path class='grid' d='M%.1f %.1fv%d'/>", at, bottom, -PLOT_HEIGHT);
+        if (at - half < free_from || at + half > WIDTH)
+            continue;
+        html_add(out, "<text class='middle' x='%.1f' y='%.1f'>%s</text>", at, bottom + 16,
+                 label.text);
+        free_from = at + half + 6;
+    }
+    g_autofree char *label =
+        html_fit_text(plot->chart->x_label, FONT, x->high_pixel - x->low_pixel);
+    html_add(out,
+             "<path class='axis' d='M%.1f %.1fH%.1f'/>"
+             "<text class='middle' x='%.1f' y='%.1f'>%s</text>\n",
+             x->low_pixel, bottom, x->high_pixel, (x->low_pixel + x->high_pixel) / 2, bottom + 34,
+             label);
+}
+
+static void draw_y_axis(GString *out, const struct plot *plot)
+{
+    const struct axis *y = &plot->y;
+    for (size_t i = 0; i < y->tick_count; i++) {
+        double at = axis_pixel(y, y->ticks[i]);
+        html_add(out,
+                 "<path class='grid' d='M%.1f %.1fH%.1f'/>"
+                 "<text class='end' x='%.1f' y='%.1f'>%s</text>",
+                 plot->x.low_pixel, at, plot->x.high_pixel, plot->x.low_pixel - 6, at + 4,
+                 axis_label(y, y->ticks[i]).text);
+    }
+    g_autofree char *whole =
+        g_strconcat(plot->chart->y_label, y->scale == AXIS_LINEAR ? "" : " (log)", NULL);
+    g_autofree char *label = html_fit_text(whole, FONT, PLOT_HEIGHT + 2 * BOTTOM_MARGIN);
+    html_add(out, "<text class='middle' transform='translate(12 %.1f)rotate(-90)'>%s</text>\n",
+             y->low_pixel - PLOT_HEIGHT / 2.0 + 6, label);
+}
+
+static unsigned colour_class(const struct chart_series *series)
+{
+    return series->colour ? (series->colour - 1) % OTHER_COLOURS + 1 : 0;
+}
+
+static void draw_dots(GString *out, const struct plot *plot, const struct chart_series *series)
+{
+    for (size_t i = 0; i < series->count; i++) {
+        struct chart_point point = series->points[i];
+        if (can_show(plot, point))
+            html_add(out, "<circle cx='%.1f' cy='%.1f' r='%.1f'><title>%s: %.4g</title></circle>",
+                     axis_pixel(&plot->x, point.x), axis_pixel(&plot->y, point.y),
+                     series->colour ? 1.5 : 2.2, axis_label(&plot->x, point.x).text, point.y);
+    }
+}
+
+static void draw_series(GString *out, const struct plot *plot, const struct chart_series *series)
+{
+    html_add(out, "<g class='series s%u%s'><polyline stroke-dasharray='%s' points='",
+             colour_class(series), series->colour ? "" : " first",
+             series->colour > OTHER_COLOURS ? "5 3" : "none");
+    for (size_t i = 0; i < series->count; i++)
+        if (can_show(plot, series->points[i]))
+            g_string_append_printf(out, "%.1f,%.1f ", axis_pixel(&plot->x, series->points[i].x),
+                                   axis_pixel(&plot->y, series->points[i].y));
+    html_add(out, "'/>");
+    if (series->count <= MOST_DOTS)
+        draw_dots(out, plot, series);
+    html_add(out, "</g>\n");
+}
+
+/* The height at which the subject's line passes the pixel `x`, or NAN if it does not. */
+static double crossing(const struct plot *plot, double x)
+{
+    const struct chart_series *series = plot->chart->series;
+    struct chart_point before = {NAN, NAN};
+    for (size_t i = 0; i < series->count; i++) {
+        if (!can_show(plot, series->points[i]))
+            continue;
+        struct chart_point at = {axis_pixel(&plot->x, series->points[i].x),
+                                 axis_pixel(&plot->y, series->points[i].y)};
+        if (at.x == x)
+            return at.y;
+        if (at.x > x)
+            return before.y + (at.y - before.y) * (x - before.x) / (at.x - before.x);
+        before = at;
+    }
+    return NAN;
+}
+
+static void draw_flag(GString *out, const struct plot *plot, const struct flag *flag)
+{
+    double x = axis_pixel(&plot->x, flag->mark->x), y = crossing(plot, x);
+    double top = plot->y.high_pixel - 4 - flag->lane * LANE_HEIGHT;
+    html_add(out, "<g class='mark%s'><path d='M%.1f %.1fV%.1f'/>",
+             flag->mark->is_doubtful ? " doubt" : "", x, top, plot->y.low_pixel);
+    if (!isnan(y))
+        html_add(out, "<circle cx='%.1f' cy='%.1f' r='5'/>", x, y);
+    html_add(out, "<text class='middle' x='%.1f' y='%.1f'>%s</text></g>\n",
+             (flag->left + flag->right) / 2, top - 4, flag->text);
+}
+
+static int higher_lane_first(const void *a, const void *b)
+{
+    return (int)((const struct flag *)b)->lane - (int)((const struct flag *)a)->lane;
+}
+
+static void draw_plot(GString *out, const struct plot *plot)
+{
+    html_add(out, "<svg class='chart' role='img' aria-label='%s' viewBox='0 0 %d %.0f'>\n",
+             plot->chart->title, WIDTH, plot->y.low_pixel + BOTTOM_MARGIN);
+    draw_y_axis(out, plot);
+    draw_x_axis(out, plot);
+    for (size_t i = plot->chart->series_count; i--;)
+        draw_series(out, plot, &plot->chart->series[i]);
+    g_array_sort(plot->flags, higher_lane_first); /* so that no line is drawn over a label */
+    for (unsigned i = 0; i < plot->flags->len; i++)
+        draw_flag(out, plot, &g_array_index(plot->flags, struct flag, i));
+    html_add(out, "</svg>\n");
+}
+
+static void draw_legend(GString *out, const struct chart *chart)
+{
+    html_add(out, "<div class='legend'>");
+    for (size_t i = 0; i < chart->series_count; i++)
+        html_add(out, "<span class='s%u'>%s%s</span>", colour_class(&chart->series[i]),
+                 chart->series[i].label,
+                 chart->series[i].colour > OTHER_COLOURS ? " (dashed)" : "");
+    html_add(out, "</div>\n");
+}
+
+static void clear_flag(void *flag)
+{
+    g_free(((struct flag *)flag)->text);
+}
+
+void chart_draw(GString *out, const struct chart *chart)
+{
+    g_autoptr(GArray) flags = g_array_new(false, false, sizeof(struct flag));
+    g_array_set_clear_func(flags, clear_flag);
+    struct plot plot = {.chart = chart,
+                        .x = axis_new(chart->log_x ? AXIS_BINARY : AXIS_LINEAR),
+                        .y = axis_new(AXIS_LINEAR),
+                        .flags = flags};
+    fit_axes(&plot);
+    if (!plot.shown) {
+        html_add(out, "<p class='note'>There are no points to draw.</p>\n");
+        return;
+    }
+    lay_out(&plot);
+    draw_plot(out, &plot);
+    if (chart->series_count > 1)
+        draw_legend(out, chart);
+    if (plot.hidden)
+        html_add(out, "<p class='note'>Points that these axes cannot show: %zu.</p>\n",
+                 plot.hidden);
+}

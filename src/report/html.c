@@ -1,0 +1,49 @@
+#include "report/html.h"
+
+#include "report/format.h"
+
+#include <stdbool.h>
+
+static const double character_ems = 0.6;
+
+GString *html_begin(const char *title)
+{
+    GString *out = g_string_new("");
+    html_add(out,
+             "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
+             "<meta http-equiv='Content-Security-Policy' "
+             "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+             "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
+             "<title>%s</title>\n",
+             title);
+    g_string_append_printf(out, "<style>\n%s</style>\n</head>\n<body>\n<main>\n", html_style);
+    return out;
+}
+
+void html_add(GString *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *markup = g_markup_vprintf_escaped(format, arguments);
+    va_end(arguments);
+    g_string_append(out, markup);
+}
+
+char *html_end(GString *out)
+{
+    html_add(out, "<footer>Written by cputwin %s.</footer>\n</main>\n</body>\n</html>\n",
+             CPUTWIN_VERSION);
+    g_autofree char *page = g_string_free(out, false);
+    return g_utf8_make_valid(page, -1);
+}
+
+double html_text_width(const char *text, double size)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return (double)g_utf8_strlen(valid, -1) * size * character_ems;
+}
+
+char *html_fit_text(const char *text, double size, double width)
+{
+    return format_printable(text, (size_t)MAX(4, width / (size * character_ems) + 0.01));
+}

@@ -1,0 +1,24 @@
+/* html.h: the frame and the look that all pages share.
+ *
+ * A page is one file with no script, and its policy forbids it to load anything. It follows the
+ * reader's light or dark theme. html_style.c lists the classes that it may use.
+ */
+#pragma once
+
+#include <glib.h>
+
+extern const char html_style[];
+
+GString *html_begin(const char *title);
+
+/* Appends markup. Every argument is escaped, so it is safe as text or in a quoted attribute. */
+void html_add(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Frees `out` and returns the page, as valid UTF-8. The caller frees that. */
+char *html_end(GString *out);
+
+/* Enough room for `text` in an SVG, in the widest of the usual fonts at `size` pixels. */
+double html_text_width(const char *text, double size);
+
+/* `text`, cut to fit in `width` pixels by that measure. The caller frees it. */
+char *html_fit_text(const char *text, double size, double width);
