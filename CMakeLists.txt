@@ -52,6 +52,13 @@ add_executable(cputwin ${CLI_SOURCES})
 target_link_libraries(cputwin PRIVATE simulator)
 add_dependencies(cputwin plugin-api1 plugin-api2)
 
+# The probes are static and for both instruction sets, so they are built outside CMake's toolchain.
+add_custom_target(probes ALL
+    COMMAND make -s -f probe/Makefile OUT=${PROJECT_BINARY_DIR} WERROR=${CPUTWIN_WERROR}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+install(PROGRAMS ${PROJECT_BINARY_DIR}/cputwin-probe-x86_64 ${PROJECT_BINARY_DIR}/cputwin-probe-aarch64
+    DESTINATION lib/cputwin OPTIONAL)
+
 # cputwin finds its plugins and machines beside its real path, here and when installed.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/machines ${PROJECT_BINARY_DIR}/machines SYMBOLIC)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)

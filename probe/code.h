@@ -5,13 +5,19 @@
  */
 #pragma once
 
+#include "arena.h"
 #include "ops.h"
 #include "sampler.h"
 
 enum { CODE_MAX_BYTES = 8 << 20 }; /* of one routine */
 
-/* Maps the ring. Returns why it cannot, or NULL. */
+extern const struct target *const code_target; /* the one that this program runs on */
+
+/* Maps the ring, unless it has been. Returns why it cannot, or NULL. */
 const char *code_open(void);
+
+/* Lets code be written to and run from other memory, if the system allows it. */
+bool code_allow(struct arena arena);
 
 /* Starts a routine of at most `bytes`, with its arguments in R_ROUNDS, R_FIRST and R_SECOND. Every
  * R_TEMP starts as 0, and every vector register as 1.0 in each double. */

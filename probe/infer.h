@@ -23,6 +23,9 @@ struct knee {
 /* The first rise that is steep and that lasts. A gentle slope is not one, nor is a spike. */
 struct knee infer_step(const struct curve *curve, struct step_rule rule);
 
+/* Where the points from `from` to `to` pass above `limit`. */
+struct knee infer_crossing(const struct curve *curve, double from, double to, double limit);
+
 /* Where a flat line turns into one that climbs by at least `min_slope`, which `above` gives. */
 struct knee infer_hinge(const struct curve *curve, double min_slope);
 

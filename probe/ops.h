@@ -1,6 +1,7 @@
 /* ops.h: the operations that generated code is written in, and their encodings.
  *
- * Each is one instruction. In the comments, d is the register written, a and b are those read, and
+ * Each is one instruction, but for x86's divides and microcode and AArch64's atomic, which need a
+ * few. In the comments, d is the register written, a and b are those read, and
  * n is a number. x86's two-operand forms read d in place of a, so pass the same for both where a
  * result matters.
  */
@@ -78,6 +79,13 @@ struct target {
 };
 
 extern const struct target target_aarch64, target_x86;
+
+/* The operand that a table calls d, a or b, in either case; 0 for any other letter. */
+static inline int operand_named(char letter, struct operands operands)
+{
+    letter |= 'a' - 'A';
+    return letter == 'd' ? operands.d : letter == 'a' ? operands.a : letter == 'b' ? operands.b : 0;
+}
 
 static inline void emit(struct code *code, enum op op, int d, int a, int b)
 {

@@ -227,6 +227,14 @@ void curve_put(struct curve *curve, double x, double y)
     curve->points[place] = (struct point){x, y};
 }
 
+double curve_at(const struct curve *curve, double x)
+{
+    for (size_t i = 0; i < curve->count; i++)
+        if (curve->points[i].x == x)
+            return curve->points[i].y;
+    return NAN;
+}
+
 void probe_warn(struct probe_results *results, const char *format, ...)
 {
     va_list arguments;

@@ -108,6 +108,9 @@ double finding_value(const struct probe_results *results, const char *key);
 /* Adds a point, or replaces the one at `x`. */
 void curve_put(struct curve *curve, double x, double y);
 
+/* NAN if it has no point there. */
+double curve_at(const struct curve *curve, double x);
+
 /* A warning is kept once, however often it is given. */
 void probe_warn(struct probe_results *results, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

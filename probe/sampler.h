@@ -33,13 +33,14 @@ struct sampler {
     double tick_ns, read_ns; /* the timer's step, and the cost of reading it */
     double sample_ns;        /* the length to aim for */
     bool is_quiet;           /* repeats agree, so that one visit to a point is enough */
-    double multiply_cycles;
+    double steady_ghz;       /* the clock, if it is quiet */
+    double multiply_ratio, multiply_cycles; /* a multiply's time over an add's; and that, rounded */
     uint64_t chain_rounds;
     struct trial sentinel; /* without `run` if the window has not been found */
     double sentinel_limit; /* cycles a round above which a sibling is running */
     double patience_ns;    /* the time left to wait for the core to be alone */
     uint64_t solo_samples, shared_samples;
-    uint64_t shared_estimates; /* those made without any solo sample */
+    uint64_t estimates, shared_estimates; /* all, and those made without any solo sample */
 };
 
 struct probe;

@@ -1,0 +1,3 @@
+#include "probe.h"
+
+const struct stage back_stages[] = {{0}};

@@ -1,0 +1,3 @@
+#include "probe.h"
+
+const struct stage chip_stages[] = {{0}};

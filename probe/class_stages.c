@@ -1,0 +1,3 @@
+#include "probe.h"
+
+const struct stage class_stages[] = {{0}};

@@ -1,0 +1,3 @@
+#include "probe.h"
+
+const struct stage front_stages[] = {{0}};

@@ -1,0 +1,3 @@
+#include "probe.h"
+
+const struct stage memory_stages[] = {{0}};

@@ -1,0 +1,268 @@
+#include "runner.h"
+
+#include "code.h"
+#include "sibling.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_STAGES = 64, WORD_BYTES = 80 };
+
+struct task {
+    const struct stage *stage;
+    size_t first_finding, end_finding; /* by their places in the list */
+    bool was_shared;                   /* a sibling ran through too many of its samples */
+};
+
+struct schedule {
+    struct task tasks[MOST_STAGES];
+    size_t count;
+};
+
+static const struct stage *stage_at(size_t index)
+{
+    static const struct stage *const lists[] = {front_stages, back_stages, class_stages,
+                                                memory_stages, chip_stages};
+    for (size_t list = 0; list < sizeof lists / sizeof(void *); list++)
+        for (const struct stage *stage = lists[list]; stage->name; stage++)
+            if (!index--)
+                return stage;
+    return NULL;
+}
+
+/* Takes the next word off a list. */
+static bool next_word(const char **list, char word[WORD_BYTES])
+{
+    if (!*list)
+        return false;
+    *list += strspn(*list, ", ");
+    size_t length = strcspn(*list, ", ");
+    snprintf(word, WORD_BYTES, "%.*s", (int)length, *list);
+    *list += length;
+    return length;
+}
+
+static bool is_under(const char *key, const char *beginning)
+{
+    size_t length = strlen(beginning);
+    return strncmp(key, beginning, length) == 0 && key[length] == '.';
+}
+
+static bool stage_finds(const struct stage *stage, const char *key)
+{
+    char pattern[WORD_BYTES];
+    for (const char *list = stage->keys; next_word(&list, pattern);)
+        if (fnmatch(pattern, key, 0) == 0 || is_under(pattern, key))
+            return true;
+    return strcmp(key, probe_group_names[stage->group]) == 0;
+}
+
+static const struct stage *stage_for(const char *key)
+{
+    const struct stage *stage;
+    for (size_t i = 0; (stage = stage_at(i)) && !stage_finds(stage, key);)
+        i++;
+    return stage;
+}
+
+char *runner_unknown_key(const char *only)
+{
+    char key[WORD_BYTES] = "";
+    if (only && !only[strspn(only, ", ")])
+        return strdup(only);
+    while (next_word(&only, key))
+        if (!stage_for(key))
+            return strdup(key);
+    return NULL;
+}
+
+void runner_list(FILE *out)
+{
+    for (size_t i = 0; stage_at(i); i++)
+        fprintf(out, "%-8s %s\n", probe_group_names[stage_at(i)->group], stage_at(i)->keys);
+}
+
+static void schedule_stage(struct schedule *schedule, const struct stage *stage)
+{
+    for (size_t i = 0; i < schedule->count; i++)
+        if (schedule->tasks[i].stage == stage)
+            return;
+    char key[WORD_BYTES];
+    for (const char *list = stage->needs; next_word(&list, key);)
+        if (stage_for(key))
+            schedule_stage(schedule, stage_for(key));
+    schedule->tasks[schedule->count++] = (struct task){.stage = stage};
+}
+
+static bool is_wanted(const struct stage *stage, struct run_plan plan)
+{
+    char key[WORD_BYTES];
+    for (const char *list = plan.only; next_word(&list, key);)
+        if (stage_finds(stage, key))
+            return true;
+    return !plan.only;
+}
+
+static void show_progress(const char *name, size_t done, size_t count)
+{
+    if (!isatty(STDERR_FILENO) && name)
+        fprintf(stderr, "[%zu/%zu] %s\n", done + 1, count, name);
+    else if (name)
+        fprintf(stderr, "\r\033[K[%zu/%zu] %s", done + 1, count, name);
+    else if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+static size_t count_findings(const struct probe_results *results)
+{
+    size_t count = 0;
+    for (const struct finding *finding = results->findings; finding; finding = finding->next)
+        count++;
+    return count;
+}
+
+static void skip_stage(struct probe *probe, const struct stage *stage, const char *reason)
+{
+    char key[WORD_BYTES];
+    for (const char *list = stage->keys; next_word(&list, key);)
+        if (!strpbrk(key, "*?[") && !finding_get(probe->results, key))
+            finding_inconclusive(
+                finding_add(probe->results, key, stage->name, stage->group, IN_ENTRIES), reason);
+}
+
+/* A sibling can only take capacity and throughput away, and add time. */
+static void doubt_shared(struct finding *finding)
+{
+    if (finding->status != STATUS_MEASURED || finding->unit == IN_GHZ)
+        return;
+    if (finding->unit == IN_CYCLES || finding->unit == IN_NS || finding->unit == IN_RATIO ||
+        finding->unit == IN_SWITCH)
+        text_set(&finding->reason, "an SMT sibling was busy, which may have changed it");
+    else
+        finding_at_least(finding, finding->value, "only seen while an SMT sibling was busy");
+}
+
+static void doubt_interrupted(struct finding *finding)
+{
+    finding_inconclusive(finding, "the run was interrupted");
+}
+
+static void each_finding(struct probe *probe, const struct task *task,
+                         void (*change)(struct finding *))
+{
+    size_t place = 0;
+    for (struct finding *finding = probe->results->findings; finding; finding = finding->next)
+        if (place++ >= task->first_finding && place <= task->end_finding)
+            change(finding);
+}
+
+static void run_task(struct probe *probe, struct task *task, double patience_ns)
+{
+    struct sampler *sampler = &probe->sampler;
+    sampler->patience_ns = patience_ns;
+    sampler->estimates = sampler->shared_estimates = 0;
+    size_t before = count_findings(probe->results);
+    task->stage->run(probe);
+    if (!task->end_finding) {
+        task->first_finding = before;
+        task->end_finding = count_findings(probe->results);
+    }
+    task->was_shared = sampler->shared_estimates * 20 > sampler->estimates;
+    if (probe_is_interrupted)
+        each_finding(probe, task, doubt_interrupted);
+    else if (task->was_shared)
+        each_finding(probe, task, doubt_shared);
+}
+
+static double seconds_from(const struct schedule *schedule, size_t first)
+{
+    double seconds = 0;
+    for (size_t i = first; i < schedule->count; i++)
+        seconds += schedule->tasks[i].stage->seconds;
+    return seconds;
+}
+
+static double spare_ns(double deadline_ns, double reserved_seconds)
+{
+    return deadline_ns - now_ns() - reserved_seconds * 1e9;
+}
+
+/* Stages that a sibling spoilt get the time that is left. If the window has turned out larger than
+ * it first seemed, the sentinel was blind, and that is all of those before. */
+static void run_schedule(struct probe *probe, struct schedule *schedule, const char *no_code,
+                         double deadline_ns)
+{
+    for (size_t i = 0; i < schedule->count && !probe_is_interrupted; i++) {
+        struct task *task = &schedule->tasks[i];
+        show_progress(task->stage->name, i, schedule->count);
+        double spare = spare_ns(deadline_ns, seconds_from(schedule, i) / 2);
+        if (no_code && !task->stage->is_ahead_of_time)
+            skip_stage(probe, task->stage, no_code);
+        else
+            run_task(probe, task, fmin(spare / 3, 1e9 + task->stage->seconds * 3e9));
+        if (no_code || !sibling_was_hidden(probe))
+            continue;
+        for (size_t j = 0; j <= i; j++) {
+            schedule->tasks[j].was_shared = true;
+            each_finding(probe, &schedule->tasks[j], doubt_shared);
+        }
+    }
+    for (size_t i = 0; i < schedule->count && !probe_is_interrupted; i++) {
+        struct task *task = &schedule->tasks[i];
+        double spare = spare_ns(deadline_ns, task->stage->seconds);
+        if (!task->was_shared || spare <= 0)
+            continue;
+        show_progress(task->stage->name, i, schedule->count);
+        run_task(probe, task, spare / 2);
+    }
+}
+
+void runner_run(struct probe *probe, struct run_plan plan)
+{
+    double start_ns = now_ns();
+    struct schedule schedule = {.count = 0};
+    for (size_t i = 0; stage_at(i); i++)
+        if (is_wanted(stage_at(i), plan) && !(plan.skips_chip && stage_at(i)->group == GROUP_CHIP))
+            schedule_stage(&schedule, stage_at(i));
+    const char *no_timer = sampler_start(&probe->sampler), *no_code = code_open();
+    if (no_timer || no_code)
+        probe_warn(probe->results, "%s", no_timer ? no_timer : no_code);
+    for (size_t i = 0; no_timer && i < schedule.count; i++)
+        skip_stage(probe, schedule.tasks[i].stage, no_timer);
+    if (!no_timer) {
+        if (!no_code)
+            sibling_watch(probe);
+        run_schedule(probe, &schedule, no_code, start_ns + plan.seconds * 1e9);
+        sibling_report(probe);
+    }
+    show_progress(NULL, 0, 0);
+    probe->results->seconds = (now_ns() - start_ns) / 1e9;
+    probe->results->is_complete = !probe_is_interrupted;
+}
+
+struct probe_results *probe_repeat_shared(struct probe *probe, const char *key)
+{
+    struct probe shared = *probe;
+    shared.sampler.sentinel.run = NULL;
+    shared.results = probe_results_new();
+    shared.results->cpu = probe->results->cpu;
+    struct schedule schedule = {.count = 0};
+    if (stage_for(key))
+        schedule_stage(&schedule, stage_for(key));
+    for (size_t i = 0; i < schedule.count; i++)
+        if (schedule.tasks[i].stage->is_ahead_of_time || !code_open())
+            schedule.tasks[i].stage->run(&shared);
+    return shared.results;
+}
+
+bool pin_to(int cpu)
+{
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    CPU_SET(cpu, &set);
+    return sched_setaffinity(0, sizeof set, &set) == 0;
+}
