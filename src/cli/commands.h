@@ -7,6 +7,7 @@ enum { EXIT_BAD_INPUT = 2 };
 
 int command_run(char **argv);
 int command_kernel(char **argv);
+int command_probe(char **argv);
 int command_machine(char **argv);
 
 /* Prints the error on one line, and returns `status`. */

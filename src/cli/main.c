@@ -13,6 +13,7 @@ static const char help[] =
     "\n"
     "  run -m MACHINE -- PROGRAM [ARG...]   time a program\n"
     "  kernel -m MACHINE FILE.s             time a loop of assembly, and draw its pipeline\n"
+    "  probe [--twin FILE.yaml]             measure this processor, and write its machine file\n"
     "  machine list | show | check | diff   look at machine descriptions, or their `keys`\n"
     "  machine import LLVM-CPU              draft one for any core that LLVM models\n"
     "\n"
@@ -46,7 +47,7 @@ char **parse_options(char **argv, const char *usage, const char *summary,
 
 int main(int argc, char **argv)
 {
-    static const char *const commands[] = {"run", "kernel", "machine", NULL};
+    static const char *const commands[] = {"run", "kernel", "probe", "machine", NULL};
     setlocale(LC_CTYPE, "");
     const char *command = argc > 1 ? argv[1] : "";
     g_autoptr(GError) error = NULL;
@@ -54,6 +55,8 @@ int main(int argc, char **argv)
         return command_run(argv + 1);
     if (g_str_equal(command, "kernel"))
         return command_kernel(argv + 1);
+    if (g_str_equal(command, "probe"))
+        return command_probe(argv + 1);
     if (g_str_equal(command, "machine"))
         return command_machine(argv + 1);
     if (g_str_equal(command, "--follow-exec")) {

@@ -53,16 +53,25 @@ void decoder_free(struct decoder *decoder)
     g_free(decoder);
 }
 
+static const struct rule *rule_named(const struct decoder *decoder, const char *opcode)
+{
+    unsigned i = 0;
+    while (i < decoder->expressions->len &&
+           !g_regex_match(decoder->expressions->pdata[i], opcode, 0, NULL))
+        i++;
+    return &decoder->description->rules[i];
+}
+
+enum uop_class decoder_class_of(const struct decoder *decoder, const char *opcode)
+{
+    return rule_named(decoder, opcode)->class;
+}
+
 static const struct rule *find_rule(struct decoder *decoder, const struct mc_instruction *decoded)
 {
     const struct rule **known = &decoder->rule_by_opcode[decoded->opcode];
-    if (!*known) {
-        unsigned i = 0;
-        while (i < decoder->expressions->len &&
-               !g_regex_match(decoder->expressions->pdata[i], decoded->name, 0, NULL))
-            i++;
-        *known = &decoder->description->rules[i];
-    }
+    if (!*known)
+        *known = rule_named(decoder, decoded->name);
     return *known;
 }
 

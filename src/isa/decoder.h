@@ -12,6 +12,9 @@ struct decoder;
 struct decoder *decoder_new(enum isa isa, GError **error);
 void decoder_free(struct decoder *decoder);
 
+/* The class of the main work of the opcode that LLVM calls so. */
+enum uop_class decoder_class_of(const struct decoder *decoder, const char *opcode);
+
 /* Cracks `count` instructions that lie one after another in `bytes`. The block's opcode names
  * live as long as the program. */
 struct block *decoder_crack(struct decoder *decoder, uint64_t pc, const uint8_t *bytes,

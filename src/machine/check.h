@@ -3,6 +3,9 @@
 
 #include "machine/machine.h"
 
+/* A fully associative structure is searched entry by entry when it misses. */
+enum { MAX_FULLY_ASSOCIATIVE = 65536 };
+
 const struct setting *check_setting(const struct machine *machine, const char *group,
                                     const char *field);
 

@@ -208,24 +208,40 @@ static bool fill_opcodes(struct machine *machine, GError **error)
     return true;
 }
 
-struct machine *machine_load(const char *name, char *const *overrides, GError **error)
+static struct machine *machine_new(const char *name, struct settings *settings)
 {
-    g_autoptr(machine_t) machine = g_new0(struct machine, 1);
+    struct machine *machine = g_new0(struct machine, 1);
     machine->name = g_filename_display_name(name);
-    machine->settings = settings_new();
+    machine->settings = settings;
     machine->opcodes = g_array_new(false, false, sizeof(struct opcode_timing));
     machine->exceptions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return machine;
+}
+
+static bool fill(struct machine *machine, GError **error)
+{
+    return check_keys(machine->settings, error) && derive_values(machine, error) &&
+           fill_sections(machine, error) && fill_schedulers(machine, error) &&
+           fill_classes(machine, error) && fill_opcodes(machine, error) &&
+           check_sections(machine, error);
+}
+
+struct machine *machine_from_settings(const char *name, struct settings *settings, GError **error)
+{
+    g_autoptr(machine_t) machine = machine_new(name, settings);
+    return fill(machine, error) ? g_steal_pointer(&machine) : NULL;
+}
+
+struct machine *machine_load(const char *name, char *const *overrides, GError **error)
+{
+    g_autoptr(machine_t) machine = machine_new(name, settings_new());
     if (!machine_file_read(name, machine->settings, error))
         return NULL;
     settings_next_layer(machine->settings);
     for (; overrides && *overrides; overrides++)
         if (!apply_override(machine->settings, *overrides, error))
             return NULL;
-    bool ok = check_keys(machine->settings, error) && derive_values(machine, error) &&
-              fill_sections(machine, error) && fill_schedulers(machine, error) &&
-              fill_classes(machine, error) && fill_opcodes(machine, error) &&
-              check_sections(machine, error);
-    return ok ? g_steal_pointer(&machine) : NULL;
+    return fill(machine, error) ? g_steal_pointer(&machine) : NULL;
 }
 
 void machine_free(struct machine *machine)

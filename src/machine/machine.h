@@ -54,6 +54,9 @@ struct machine {
 /* Loads a shipped machine or a file, then applies each "KEY=VALUE" of `overrides`, which ends
  * with NULL or is NULL. */
 struct machine *machine_load(const char *name, char *const *overrides, GError **error);
+
+/* The same from values in hand, which it takes over even if it fails. */
+struct machine *machine_from_settings(const char *name, struct settings *settings, GError **error);
 void machine_free(struct machine *machine);
 typedef struct machine machine_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(machine_t, machine_free)

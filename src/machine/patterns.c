@@ -10,7 +10,7 @@
 /* What stands before the opcode in the name of a helper micro-op. */
 static const char *const roles[] = {"base", "data", "move", "permute", NULL};
 
-static char **opcode_names(enum isa isa)
+char **patterns_opcode_names(enum isa isa)
 {
     GPtrArray *names = g_ptr_array_new();
     struct schedule *schedule = schedule_open(isa, "");
@@ -39,7 +39,7 @@ static char *remedy_for(const char *pattern, enum isa own, char **names[ISA_COUN
     for (unsigned i = 0; i < ISA_COUNT; i++) {
         enum isa isa = (own + i) % ISA_COUNT;
         if (!names[isa])
-            names[isa] = opcode_names(isa);
+            names[isa] = patterns_opcode_names(isa);
         if (matches_any(opcode, (const char *const *)names[isa]))
             return NULL;
     }

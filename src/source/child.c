@@ -113,9 +113,10 @@ int32_t child_start(const struct emulator *emulator, enum child_streams streams,
     if (pid > 0)
         pids[count++] = pid;
     sigprocmask(SIG_SETMASK, &mask, NULL);
-    return pid > 0 ? pid
-                   : fail(error, "cannot start QEMU: %s; check the limits on processes and memory",
-                          g_strerror(problem));
+    return pid > 0
+               ? pid
+               : fail(error, "cannot start a process: %s; check the limits on processes and memory",
+                      g_strerror(problem));
 }
 
 /* Returns whether any child is left. */

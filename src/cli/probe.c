@@ -1,0 +1,264 @@
+/* probe.c: `cputwin probe`. */
+#include "cli/commands.h"
+#include "report/machine_yaml.h"
+#include "report/output.h"
+#include "report/probe_page.h"
+#include "twin/launch.h"
+#include "twin/twin.h"
+
+#include <signal.h>
+#include <sys/stat.h>
+
+static const char summary[] =
+    "Measures this processor by timing alone, in about a minute, and prints what it finds. With\n"
+    "-m it measures a simulated machine in the same way. Ctrl-C keeps what has been measured.\n"
+    "\n"
+    "Example: cputwin probe --twin mine.yaml --html mine.html";
+
+enum { EXIT_INTERRUPTED = 128 + SIGINT };
+
+struct options {
+    char **names, **overrides, **compared;
+    char *only, *cpu, *from, *twin_path, *json_path, *html_path;
+};
+
+/* What the page shows alongside. */
+struct company {
+    GPtrArray *machines, *results;
+    GArray *labelled;
+};
+
+static void options_clear(struct options *options)
+{
+    g_strfreev(options->names);
+    g_strfreev(options->overrides);
+    g_strfreev(options->compared);
+    g_free(options->only);
+    g_free(options->cpu);
+    g_free(options->from);
+    g_free(options->twin_path);
+    g_free(options->json_path);
+    g_free(options->html_path);
+}
+
+static bool parse(char **argv, struct options *options, GError **error)
+{
+    const GOptionEntry entries[] = {
+        {"machine", 'm', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->names,
+         "Measure a shipped machine or a file, inside the simulator", "MACHINE"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->overrides,
+         "Change a value of that machine; see `cputwin machine keys`", "KEY=VALUE"},
+        {"only", 0, 0, G_OPTION_ARG_FILENAME, &options->only,
+         "Measure only these, and what they depend on", "KEY,..."},
+        {"cpu", 0, 0, G_OPTION_ARG_FILENAME, &options->cpu,
+         "Measure this CPU; with --from, pick its kind of core", "N"},
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &options->from,
+         "Measure nothing, and read earlier results; - for stdin", "FILE"},
+        {"twin", 0, 0, G_OPTION_ARG_FILENAME, &options->twin_path,
+         "Write a machine file that `cputwin run` accepts", "FILE"},
+        {"json", 0, 0, G_OPTION_ARG_FILENAME, &options->json_path,
+         "Write the results and their curves; - for stdout, in place of the table", "FILE"},
+        {"html", 0, 0, G_OPTION_ARG_FILENAME, &options->html_path,
+         "Write a page that reviews the core", "FILE"},
+        {"compare", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->compared,
+         "Show a machine or other results on the page; may be repeated", "MACHINE|FILE.json"},
+        {0},
+    };
+    g_auto(GStrv) words = parse_options(argv, "", summary, entries, false, error);
+    return words && (!words[0] || fail(error,
+                                       "unexpected '%s'; a machine goes after -m, and a results "
+                                       "file after --from",
+                                       words[0]));
+}
+
+static bool check_choices(const struct options *options, GError **error)
+{
+    if (options->names && options->names[1])
+        return fail(error, "give one machine; --compare shows others on the page");
+    if (options->overrides && !options->names)
+        return fail(error, "--set changes a simulated machine, so it needs -m");
+    if (options->from && (options->names || options->only))
+        return fail(error, "--from measures nothing, so it does not go with %s",
+                    options->names ? "-m; --compare shows a machine on the page" : "--only");
+    if (options->compared && !options->html_path)
+        return fail(error, "--compare adds to the page, so it needs --html FILE");
+    return !options->cpu || g_ascii_string_to_unsigned(options->cpu, 10, 0, INT_MAX, NULL, NULL) ||
+           fail(error, "--cpu takes a CPU's number, from 0, not '%s'", options->cpu);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    if (!a || !b)
+        return false;
+    struct stat first, second;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0)
+        return S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
+               first.st_ino == second.st_ino;
+    g_autofree char *full_a = g_canonicalize_filename(a, NULL);
+    g_autofree char *full_b = g_canonicalize_filename(b, NULL);
+    return g_str_equal(full_a, full_b);
+}
+
+static bool is_input(const struct options *options, const char *path)
+{
+    bool found = is_same_file(path, options->from) ||
+                 (options->names && is_same_file(path, options->names[0]));
+    for (char **name = options->compared; name && *name; name++)
+        found |= is_same_file(path, *name);
+    return found && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+static bool check_outputs(const struct options *options, GError **error)
+{
+    const char *paths[] = {options->json_path, options->twin_path, options->html_path};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        if (!paths[i])
+            continue;
+        if (!output_check(paths[i], error))
+            return false;
+        if (is_input(options, paths[i]))
+            return fail(error, "%s is also an input, and would be lost; choose another path",
+                        paths[i]);
+        if (is_same_file(paths[i], paths[(i + 1) % G_N_ELEMENTS(paths)]))
+            return fail(error, "two outputs would go to '%s'; give each its own file", paths[i]);
+    }
+    return true;
+}
+
+static bool load_company(char **names, struct company *company, GError **error)
+{
+    for (; names && *names; names++) {
+        g_autofree char *lower = g_ascii_strdown(*names, -1);
+        bool is_results = g_str_has_suffix(lower, ".json");
+        void *loaded = is_results ? (void *)probe_results_read(*names, error)
+                                  : (void *)machine_load(*names, NULL, error);
+        if (!loaded)
+            return false;
+        g_ptr_array_add(is_results ? company->results : company->machines, loaded);
+        if (is_results)
+            g_array_append_val(company->labelled, ((struct labelled_results){*names, loaded}));
+    }
+    return true;
+}
+
+/* Moves one kind of core to the front, where the twin takes it from. */
+static bool pick_core(struct probe_results **results, const char *cpu, GError **error)
+{
+    g_autoptr(GString) known = g_string_new("");
+    for (struct probe_results **link = results; *link; link = &(*link)->next) {
+        struct probe_results *kind = *link;
+        if (kind->cpu == g_ascii_strtoll(cpu, NULL, 10)) {
+            *link = kind->next;
+            kind->next = *results;
+            *results = kind;
+            return true;
+        }
+        g_string_append_printf(known, "%s%d", known->len ? " or " : "", kind->cpu);
+    }
+    return fail(error, "the results do not cover CPU %s; use --cpu %s", cpu, known->str);
+}
+
+static struct probe_results *obtain(const struct options *options, struct company *company,
+                                    GError **error)
+{
+    if (options->from) {
+        g_autoptr(probe_results_t) results = probe_results_read(options->from, error);
+        bool ok = results && (!options->cpu || pick_core(&results, options->cpu, error));
+        return ok ? g_steal_pointer(&results) : NULL;
+    }
+    struct probe_request request = {NULL, options->only, options->cpu};
+    if (options->names) {
+        request.machine = machine_load(options->names[0], options->overrides, error);
+        if (!request.machine)
+            return NULL;
+        g_ptr_array_insert(company->machines, 0, request.machine);
+    }
+    return probe_launch(&request, error);
+}
+
+static bool write_view(const char *path, void (*print)(FILE *, const struct probe_results *),
+                       const struct probe_results *results, GError **error)
+{
+    g_autofree char *text = NULL;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    print(stream, results);
+    fclose(stream);
+    return output_write(path, text, error);
+}
+
+static bool write_twin(const char *path, const struct probe_results *results, GError **error)
+{
+    g_autoptr(machine_t) twin = twin_machine(results, error);
+    g_autofree char *text = twin ? machine_yaml(twin) : NULL;
+    return text && output_write(path, text, error);
+}
+
+static void add_nearest(GPtrArray *machines, const struct probe_results *results)
+{
+    g_autoptr(machine_t) nearest = twin_nearest(results, NULL);
+    if (nearest &&
+        !(machines->len && g_str_equal(((machine_t *)machines->pdata[0])->name, nearest->name)))
+        g_ptr_array_add(machines, g_steal_pointer(&nearest));
+}
+
+static bool write_page(const struct options *options, const struct probe_results *results,
+                       struct company *company, GError **error)
+{
+    if (!options->compared)
+        add_nearest(company->machines, results);
+    g_autoptr(machine_t) twin = twin_machine(results, NULL);
+    g_autofree char *page = probe_page(&(struct probe_page_input){
+        results, twin, (const struct machine *const *)company->machines->pdata,
+        company->machines->len, (struct labelled_results *)company->labelled->data,
+        company->labelled->len});
+    return output_write(options->html_path, page, error);
+}
+
+/* Says why an output failed, and lets the others go on. Returns whether it was written. */
+static bool noted(bool is_written, GError **error)
+{
+    if (!is_written)
+        complain(*error, 0);
+    g_clear_error(error);
+    return is_written;
+}
+
+static int report(const struct options *options, const struct probe_results *results,
+                  struct company *company)
+{
+    GError *error = NULL;
+    bool ok = true, has_stdout = g_strcmp0(options->json_path, "-") &&
+                                 g_strcmp0(options->twin_path, "-") &&
+                                 g_strcmp0(options->html_path, "-");
+    if (options->json_path)
+        ok &= noted(write_view(options->json_path, probe_print_json, results, &error), &error);
+    if (options->twin_path)
+        ok &= noted(write_twin(options->twin_path, results, &error), &error);
+    if (options->html_path)
+        ok &= noted(write_page(options, results, company, &error), &error);
+    if (has_stdout)
+        ok &= noted(write_view("-", probe_print_table, results, &error), &error);
+    return !ok ? EXIT_BAD_INPUT : results->is_complete || options->from ? 0 : EXIT_INTERRUPTED;
+}
+
+int command_probe(char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free);
+    g_autoptr(GPtrArray) others =
+        g_ptr_array_new_with_free_func((GDestroyNotify)probe_results_free);
+    g_autoptr(GArray) labelled = g_array_new(false, false, sizeof(struct labelled_results));
+    struct company company = {machines, others, labelled};
+    struct options options = {0};
+    bool is_sound = parse(argv, &options, &error) && check_choices(&options, &error) &&
+                    check_outputs(&options, &error) &&
+                    load_company(options.compared, &company, &error);
+    g_autoptr(probe_results_t) results = is_sound ? obtain(&options, &company, &error) : NULL;
+    int status = results ? report(&options, results, &company)
+                 : g_error_matches(error, error_domain(), PROBE_REFUSED)
+                     ? EXIT_BAD_INPUT
+                     : complain(error, EXIT_BAD_INPUT);
+    options_clear(&options);
+    return status;
+}

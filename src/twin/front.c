@@ -1,0 +1,69 @@
+/* front.c: the twin's fetch and branch prediction. */
+#include "twin/values.h"
+
+#include <math.h>
+
+static void derive_fetch(struct twin *twin)
+{
+    double instructions = finding_value(twin->results, "op_cache.entries");
+    twin_fit(twin, "op_cache.entries", instructions / twin_get(twin, "op_cache.entry_slots"),
+             "holds as many instructions as were measured");
+    twin_fill_sets(twin, "op_cache", "entries", 1);
+    twin_fit(twin, "fetch.refill_bytes_per_cycle", twin_found(twin, "fetch.l2_bytes_per_cycle"),
+             "the rate at which code ran from the L2");
+    double rate = twin_found(twin, "fetch.l1i_bytes_per_cycle");
+    if (rate > twin_get(twin, "fetch.bytes_per_cycle") * 1.1)
+        twin_fit(twin, "fetch.bytes_per_cycle", exp2(ceil(log2(rate / 1.1))),
+                 "enough for the rate at which code ran from the L1I");
+    if (twin_get(twin, "decode.bytes_per_cycle") > 0)
+        twin_fit(twin, "decode.bytes_per_cycle", rate, "the rate at which code ran from the L1I");
+}
+
+static void derive_btb(struct twin *twin, const char *level)
+{
+    struct key entries = key_in(level, "entries"), region = key_in(level, "region_bytes");
+    const struct finding *finding = finding_get(twin->results, entries.text);
+    if (twin_is_measured(twin, entries.text) && twin_get(twin, region.text) > 0)
+        twin_fit(twin, region.text, 0, "the probe counts branches, not regions");
+    if (!finding && twin_is_measured(twin, "branch.decode_redirect_cycles") &&
+        twin_is_measured(twin, "btb1.entries"))
+        twin_fit(twin, entries.text, 0, "the probe saw no such level");
+    twin_fill_sets(twin, level, "entries", 1);
+}
+
+static void derive_directions(struct twin *twin)
+{
+    double outcomes = twin_found(twin, "branch.pattern_outcomes");
+    twin_fit(twin, "tage.entries", outcomes / fmax(twin_get(twin, "tage.tables"), 1),
+             "together the tables hold the outcomes that 512 branches learnt");
+    if (twin_get(twin, "tage.banks") > twin_get(twin, "tage.entries"))
+        twin_estimate(twin, "tage.banks", 1, "the tables are too small to divide");
+}
+
+static void derive_indirect(struct twin *twin)
+{
+    twin_fit(twin, "indirect.entries",
+             twin_found(twin, "indirect.entries") / fmax(twin_get(twin, "indirect.tables"), 1),
+             "together the tables hold the targets that were learnt");
+    twin_fill_sets(twin, "indirect", "entries", 1);
+}
+
+static void keep_history_in_order(struct twin *twin, const char *group)
+{
+    struct key least = key_in(group, "min_history");
+    double most = twin_get(twin, key_in(group, "max_history").text);
+    if (twin_get(twin, least.text) > most)
+        twin_estimate(twin, least.text, most, "no longer than the longest history");
+}
+
+void twin_derive_front(struct twin *twin)
+{
+    derive_fetch(twin);
+    derive_btb(twin, "btb1");
+    derive_btb(twin, "btb2");
+    derive_btb(twin, "btb3");
+    derive_directions(twin);
+    derive_indirect(twin);
+    keep_history_in_order(twin, "tage");
+    keep_history_in_order(twin, "indirect");
+}

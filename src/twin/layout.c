@@ -1,0 +1,151 @@
+/* Two classes with the pipes A and B, mixed so that each alone would take as long, have a sharing
+ * of |A & B| / |A | B|. The layout is changed one pipe at a time while that brings it nearer to
+ * the measured matrix. */
+#include "twin/layout.h"
+
+#include <math.h>
+
+/* What it costs to differ from the base in one pipe, beside the squared errors in sharing. */
+#define CHANGE_COST 0.04
+
+struct fit {
+    const struct twin *twin;
+    struct layout layout;
+    double sharing[CLASS_COUNT][CLASS_COUNT]; /* NAN where it was not measured */
+};
+
+static enum uop_class class_named(const char *name)
+{
+    enum uop_class class = 0;
+    while (class < CLASS_COUNT && !g_str_equal(class_info[class].key, name))
+        class ++;
+    return class;
+}
+
+static void read_sharing(struct fit *fit)
+{
+    for (size_t a = 0; a < CLASS_COUNT; a++)
+        for (size_t b = 0; b < CLASS_COUNT; b++)
+            fit->sharing[a][b] = NAN;
+    const struct matrix *matrix = matrix_get(fit->twin->results, "pipe_sharing");
+    for (size_t i = 0; matrix && i < matrix->rows * matrix->columns; i++) {
+        enum uop_class a = class_named(matrix->row_names[i / matrix->columns]);
+        enum uop_class b = class_named(matrix->column_names[i % matrix->columns]);
+        if (a < CLASS_COUNT && b < CLASS_COUNT && a != b && !isnan(matrix->cells[i]))
+            fit->sharing[a][b] = fit->sharing[b][a] = fmin(fmax(matrix->cells[i], 0), 1);
+    }
+}
+
+static double overlap(pipe_mask a, pipe_mask b)
+{
+    return (double)pipe_count(a & b) / MAX(pipe_count(a | b), 1);
+}
+
+/* Where sharing was not measured, the base's is a weak hint. */
+static double cost(const struct fit *fit, enum uop_class class, pipe_mask pipes)
+{
+    const struct timing *base = fit->twin->base->classes;
+    double total = CHANGE_COST * pipe_count(pipes ^ base[class].pipes);
+    for (enum uop_class other = 0; other < CLASS_COUNT; other++) {
+        double measured = fit->sharing[class][other];
+        double wanted = isnan(measured) ? overlap(base[class].pipes, base[other].pipes) : measured;
+        double miss = overlap(pipes, fit->layout.pipes[other]) - wanted;
+        if (other != class)
+            total += miss * miss * (isnan(measured) ? CHANGE_COST : 1);
+    }
+    return total;
+}
+
+/* `pipes` with whichever one of `choices` it costs least to add or remove. */
+static pipe_mask best_flip(const struct fit *fit, enum uop_class class, pipe_mask pipes,
+                           pipe_mask choices)
+{
+    pipe_mask best = pipes;
+    double least = INFINITY;
+    for (; choices; choices &= choices - 1) {
+        pipe_mask flipped = pipes ^ (choices & -choices);
+        double price = cost(fit, class, flipped);
+        if (price < least) {
+            least = price;
+            best = flipped;
+        }
+    }
+    return best;
+}
+
+/* Those that there are, and one more if there is room. */
+static pipe_mask candidates(const struct layout *layout)
+{
+    return first_pipes(MIN(layout->pipe_count + 1, MACHINE_MAX_PIPES));
+}
+
+static void assign(struct fit *fit, enum uop_class class, pipe_mask pipes)
+{
+    struct layout *layout = &fit->layout;
+    layout->pipes[class] = pipes;
+    if (pipes & ~first_pipes(layout->pipe_count))
+        layout->like[layout->pipe_count++] =
+            (uint32_t)__builtin_ctz(fit->twin->base->classes[class].pipes);
+}
+
+static void resize(struct fit *fit, enum uop_class class, uint32_t count)
+{
+    const pipe_mask *pipes = &fit->layout.pipes[class];
+    while (pipe_count(*pipes) > count)
+        assign(fit, class, best_flip(fit, class, *pipes, *pipes));
+    while (pipe_count(*pipes) < count && (candidates(&fit->layout) & ~*pipes))
+        assign(fit, class, best_flip(fit, class, *pipes, candidates(&fit->layout) & ~*pipes));
+}
+
+/* Trades one of the class's pipes for another, if that is better. */
+static bool improve(struct fit *fit, enum uop_class class)
+{
+    pipe_mask pipes = fit->layout.pipes[class], best = pipes;
+    for (pipe_mask rest = pipes; rest; rest &= rest - 1) {
+        pipe_mask traded =
+            best_flip(fit, class, pipes ^ (rest & -rest), candidates(&fit->layout) & ~pipes);
+        if (pipe_count(traded) == pipe_count(pipes) &&
+            cost(fit, class, traded) < cost(fit, class, best) - 1e-9)
+            best = traded;
+    }
+    assign(fit, class, best);
+    return best != pipes;
+}
+
+struct layout layout_fit(const struct twin *twin, const uint32_t counts[CLASS_COUNT])
+{
+    g_autofree struct fit *fit = g_new0(struct fit, 1);
+    fit->twin = twin;
+    fit->layout.pipe_count = fit->layout.base_pipe_count = g_strv_length(twin->base->pipe_names);
+    read_sharing(fit);
+    for (enum uop_class class = 0; class < CLASS_COUNT; class ++)
+        fit->layout.pipes[class] = twin->base->classes[class].pipes;
+    for (enum uop_class class = 0; class < CLASS_COUNT; class ++)
+        resize(fit, class, counts[class]);
+    /* Each trade lowers the total cost, so this ends. */
+    for (bool has_improved = true; has_improved;) {
+        has_improved = false;
+        for (enum uop_class class = 0; class < CLASS_COUNT; class ++)
+            has_improved |= improve(fit, class);
+    }
+    return fit->layout;
+}
+
+void layout_put_pipes(struct twin *twin, const struct layout *layout, const char *key,
+                      pipe_mask pipes, pipe_mask base_pipes)
+{
+    if (pipes == base_pipes) {
+        twin_inherit(twin, key);
+        return;
+    }
+    /* The added pipes are the least versatile, so they come first. */
+    g_autoptr(GString) names = g_string_new("");
+    for (uint32_t pipe = layout->base_pipe_count; pipe < layout->pipe_count; pipe++)
+        if (pipes >> pipe & 1)
+            g_string_append_printf(names, "added%u, ", pipe - layout->base_pipe_count);
+    for (uint32_t pipe = 0; pipe < layout->base_pipe_count; pipe++)
+        if (pipes >> pipe & 1)
+            g_string_append_printf(names, "%s, ", twin->base->pipe_names[pipe]);
+    twin_put(twin, key, names->str, BASIS_FITTED,
+             "the nearest machine's pipes, changed to give the measured rates and sharing");
+}

@@ -1,0 +1,83 @@
+/* memory.c: the twin's caches, TLBs, DRAM and chip. */
+#include "twin/values.h"
+
+#include <math.h>
+
+static const char *const levels[] = {"l1d", "l2", "l3"};
+
+static void derive_last_level(struct twin *twin)
+{
+    bool has_latency = twin_is_measured(twin, "l3.latency");
+    if (twin_is_measured(twin, "l3.size"))
+        return;
+    if (has_latency && twin_get(twin, "l3.size") <= twin_get(twin, "l2.size"))
+        twin_estimate(twin, "l3.size", twin_get(twin, "l2.size") * 4,
+                      "the probe saw this level but not its end; four times the L2");
+    if (!has_latency && twin_is_measured(twin, "l2.size") &&
+        twin_is_measured(twin, "dram.latency_ns"))
+        twin_estimate(twin, "l3.size", 0, "the probe saw nothing between the L2 and DRAM");
+}
+
+/* Where two levels are out of order, the one that was not measured gives way. */
+static void order_latencies(struct twin *twin)
+{
+    static const char *const reason = "no level is faster than the one before it";
+    for (size_t i = G_N_ELEMENTS(levels) - 1; i > 0; i--) {
+        struct key inner = key_in(levels[i - 1], "latency"), outer = key_in(levels[i], "latency");
+        if (twin_get(twin, inner.text) > twin_get(twin, outer.text) &&
+            twin_is_measured(twin, outer.text) && !twin_is_measured(twin, inner.text))
+            twin_estimate(twin, inner.text, twin_get(twin, outer.text), reason);
+    }
+    for (size_t i = 1; i < G_N_ELEMENTS(levels); i++) {
+        struct key inner = key_in(levels[i - 1], "latency"), outer = key_in(levels[i], "latency");
+        if (twin_get(twin, inner.text) > twin_get(twin, outer.text))
+            twin_estimate(twin, outer.text, twin_get(twin, inner.text), reason);
+    }
+}
+
+static void derive_outer_cache(struct twin *twin, const char *level, const char *inner)
+{
+    struct key inclusion = key_in(level, "inclusion");
+    struct key write_rate = key_in(level, "write_bytes_per_cycle");
+    double size = twin_get(twin, key_in(level, "size").text);
+    if (size > 0 && size < 4 * twin_get(twin, key_in(inner, "size").text) &&
+        g_str_equal(settings_get(twin->settings, inclusion.text)->text, "inclusive"))
+        twin_put(twin, inclusion.text, "non-inclusive", BASIS_ESTIMATED,
+                 "too small to hold a copy of the level before it");
+    if (twin_get(twin, write_rate.text) > 0 && twin_get(twin, write_rate.text) < 0.1)
+        twin_measure(twin, write_rate.text, 0.1);
+}
+
+static void derive_dram(struct twin *twin)
+{
+    double bandwidth = twin_get(twin, "dram.bandwidth_gbs");
+    static const char *const wider[] = {"dram.cluster_gbs", "dram.chip_gbs"};
+    for (size_t i = 0; i < G_N_ELEMENTS(wider); i++)
+        if (twin_get(twin, wider[i]) > 0 && twin_get(twin, wider[i]) < bandwidth)
+            twin_estimate(twin, wider[i], bandwidth, "no less than one core can read");
+}
+
+static void derive_chip(struct twin *twin)
+{
+    double cores = twin_get(twin, "chip.cores"), inner = twin_get(twin, "l2.shared_by");
+    double outer = twin_get(twin, "l3.shared_by");
+    if (outer < cores && fmod(outer, inner > 0 ? fmin(inner, cores) : cores) != 0)
+        twin_estimate(twin, "l3.shared_by", 0, "not measured; taken to be shared by all");
+}
+
+void twin_derive_memory(struct twin *twin)
+{
+    derive_last_level(twin);
+    order_latencies(twin);
+    uint32_t line_size = (uint32_t)twin_get(twin, "line_size");
+    twin_fill_sets(twin, "l1i", "size", line_size);
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
+        twin_fill_sets(twin, levels[i], "size", line_size);
+    derive_outer_cache(twin, "l2", "l1d");
+    derive_outer_cache(twin, "l3", "l2");
+    twin_fill_sets(twin, "itlb", "entries", 1);
+    twin_fill_sets(twin, "dtlb", "entries", 1);
+    twin_fill_sets(twin, "l2tlb", "entries", 1);
+    derive_dram(twin);
+    derive_chip(twin);
+}
