@@ -14,7 +14,6 @@ enum {
     LANE_HEIGHT = 16,
     MOST_DOTS = 160,
     LOG_Y_RATIO = 30,
-    OTHER_COLOURS = 5,
 };
 
 /* A mark's label. Labels lie in lanes above the plot, so that none covers another or the data. */
@@ -147,11 +146,6 @@ static void draw_y_axis(GString *out, const struct plot *plot)
              y->low_pixel - PLOT_HEIGHT / 2.0 + 6, label);
 }
 
-static unsigned colour_class(const struct chart_series *series)
-{
-    return series->colour ? (series->colour - 1) % OTHER_COLOURS + 1 : 0;
-}
-
 static void draw_dots(GString *out, const struct plot *plot, const struct chart_series *series)
 {
     for (size_t i = 0; i < series->count; i++) {
@@ -166,8 +160,8 @@ static void draw_dots(GString *out, const struct plot *plot, const struct chart_
 static void draw_series(GString *out, const struct plot *plot, const struct chart_series *series)
 {
     html_add(out, "<g class='series s%u%s'><polyline stroke-dasharray='%s' points='",
-             colour_class(series), series->colour ? "" : " first",
-             series->colour > OTHER_COLOURS ? "5 3" : "none");
+             html_colour(series->colour), series->colour ? "" : " first",
+             series->colour >= HTML_COLOURS ? "5 3" : "none");
     for (size_t i = 0; i < series->count; i++)
         if (can_show(plot, series->points[i]))
             g_string_append_printf(out, "%.1f,%.1f ", axis_pixel(&plot->x, series->points[i].x),
@@ -232,9 +226,9 @@ static void draw_legend(GString *out, const struct chart *chart)
 {
     html_add(out, "<div class='legend'>");
     for (size_t i = 0; i < chart->series_count; i++)
-        html_add(out, "<span class='s%u'>%s%s</span>", colour_class(&chart->series[i]),
+        html_add(out, "<span class='s%u'>%s%s</span>", html_colour(chart->series[i].colour),
                  chart->series[i].label,
-                 chart->series[i].colour > OTHER_COLOURS ? " (dashed)" : "");
+                 chart->series[i].colour >= HTML_COLOURS ? " (dashed)" : "");
     html_add(out, "</div>\n");
 }
 

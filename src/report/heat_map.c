@@ -22,7 +22,7 @@ struct layout {
     const struct heat_map *map;
     double least, top, most; /* figures; `top` has the last colour */
     double width, left, above, cell_width, cell_height;
-    bool are_names_turned;
+    bool are_names_turned, has_blanks;
 };
 
 static bool is_figure(double cell)
@@ -45,6 +45,7 @@ static bool find_range(struct layout *layout)
             g_array_append_val(sorted, layout->map->cells[i]);
     if (!sorted->len)
         return false;
+    layout->has_blanks = sorted->len < layout->map->rows * layout->map->columns;
     g_array_sort(sorted, rising);
     layout->least = g_array_index(sorted, double, 0);
     layout->most = g_array_index(sorted, double, sorted->len - 1);
@@ -236,6 +237,11 @@ static void draw_key(GString *out, const struct layout *layout, double y)
     if (layout->top < layout->most)
         html_add(out, "<text x='%.1f' y='%.1f'>(at most %s)</text>\n", left + KEY_WIDTH + 8, y + 24,
                  cell_text(layout->most).text);
+    if (layout->has_blanks)
+        html_add(out,
+                 "<rect class='blank' x='%.1f' y='%.1f' width='14' height='10'/>"
+                 "<text x='%.1f' y='%.1f'>no figure</text>\n",
+                 layout->width - 84, y, layout->width - 64, y + 9);
 }
 
 void heat_map_draw(GString *out, const struct heat_map *map)
@@ -247,7 +253,9 @@ void heat_map_draw(GString *out, const struct heat_map *map)
     }
     lay_out(&layout);
     double bottom = layout.above + (double)map->rows * layout.cell_height;
-    html_add(out, "<svg class='heat-map' role='img' aria-label='%s' viewBox='0 0 %.0f %.0f'>\n",
+    html_add(out,
+             "<div class='pan'><svg class='heat-map' role='img' aria-label='%s' viewBox='0 0 %.0f "
+             "%.0f'>\n",
              map->title, layout.width, bottom + KEY_HEIGHT);
     draw_rows(out, &layout);
     draw_columns(out, &layout);
@@ -256,5 +264,5 @@ void heat_map_draw(GString *out, const struct heat_map *map)
         for (size_t column = 0; column < map->columns; column++)
             draw_figure(out, &layout, row, column);
     draw_key(out, &layout, bottom + 16);
-    html_add(out, "</svg>\n");
+    html_add(out, "</svg></div>\n");
 }

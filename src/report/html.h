@@ -7,11 +7,20 @@
 
 #include <glib.h>
 
+enum { HTML_COLOURS = 6 };
+
 extern const char html_style[];
+
+/* N for the class sN that colours a series. The first's colour is its own, and the rest repeat. */
+static inline unsigned html_colour(size_t series)
+{
+    return series ? (unsigned)((series - 1) % (HTML_COLOURS - 1)) + 1 : 0;
+}
 
 GString *html_begin(const char *title);
 
-/* Appends markup. Every argument is escaped, so it is safe as text or in a quoted attribute. */
+/* Appends markup. Every argument is escaped, so it is safe as text or in a quoted attribute.
+ * A precision cannot be given as an argument. */
 void html_add(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Frees `out` and returns the page, as valid UTF-8. The caller frees that. */

@@ -28,7 +28,8 @@ const char html_style[] =
     ".kicker{margin:0;color:var(--s0);font-size:13px;font-weight:700;letter-spacing:.08em;"
     "text-transform:uppercase}\n"
     ".byline{margin:0;color:var(--soft)}\n"
-    ".prose{max-width:50em}.prose b{font-weight:600}\n"
+    ".summary{columns:400px;column-gap:40px}.summary p{margin:0 0 1em;break-inside:avoid}\n"
+    ".summary b{font-weight:600;white-space:nowrap}small{font-size:12px;color:var(--soft)}\n"
     ".note,footer{color:var(--soft);font-size:13px}footer{margin-top:56px}\n"
     "nav{display:flex;flex-wrap:wrap;gap:4px 20px;margin:18px 0;font-size:14px}\n"
     ".notice{margin:18px 0;padding:10px 16px;background:var(--warn-page);font-size:15px;"
@@ -38,10 +39,14 @@ const char html_style[] =
     /* Headline figures. */
     ".tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(220px,40%),1fr));"
     "gap:10px;margin:24px 0}\n"
-    ".tiles div,figure,.scroll{background:var(--card);border:1px solid var(--rule);"
+    ".tiles>div,figure,.scroll{background:var(--card);border:1px solid var(--rule);"
     "border-radius:8px}\n"
-    ".tiles div{padding:10px 14px;min-width:0}.tiles dt{font-size:13px;color:var(--soft)}\n"
+    ".tiles>div{padding:10px 14px;min-width:0}.tiles dt{font-size:13px;color:var(--soft)}\n"
     ".tiles dd{margin:0;font-size:clamp(18px,3vw,26px);font-weight:700;line-height:1.3}\n"
+    ".tiles .bar{display:flex;justify-content:space-between;gap:8px;margin-top:8px;"
+    "padding-bottom:4px;font-size:12px;font-weight:400;white-space:nowrap;"
+    "background:linear-gradient(var(--c),var(--c)) 0 100%/var(--share) 4px no-repeat}\n"
+    ".bar span:first-child{overflow:hidden;text-overflow:ellipsis;color:var(--c)}.tiles .bar:empty{margin:2px 0 0}\n"
 
     /* Tables, each inside a .scroll. A .remark row belongs to the row above it. */
     ".scroll{overflow-x:auto;margin:14px 0 8px}\n"
@@ -49,7 +54,7 @@ const char html_style[] =
     "th,td{padding:5px 12px;text-align:right;vertical-align:baseline}td{white-space:nowrap}\n"
     "thead th{color:var(--soft);font-size:12px;vertical-align:bottom;padding-block:8px}\n"
     "tbody th{font-weight:400;min-width:150px;overflow-wrap:anywhere}\n"
-    "th:first-child,.left{text-align:left}\n"
+    "th:first-child,.left{text-align:left}.findings th:first-child{width:40%}\n"
     "tbody tr{border-top:1px solid var(--grid)}tbody tr.remark{border:0}\n"
     ".remark td{padding-top:0;text-align:left;white-space:normal;font-size:13px}\n"
     ".remark div{position:sticky;left:12px;max-width:min(64em,100vw - 64px);color:var(--soft);"
@@ -59,7 +64,7 @@ const char html_style[] =
 
     /* Figures. */
     ".figures{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(420px,100%),1fr));"
-    "gap:14px;margin:14px 0}\n"
+    "grid-auto-flow:dense;gap:14px;margin:14px 0}\n"
     "figure{margin:0;padding:14px;min-width:0;break-inside:avoid}figure.full{grid-column:1/-1}\n"
     "figure:target{outline:2px solid var(--s0)}\n"
     "figure h3{margin:0 0 6px;font-size:15px;line-height:1.3}\n"
@@ -81,6 +86,7 @@ const char html_style[] =
     ".mark.doubt{--mark:var(--soft);font-weight:400}\n"
 
     /* heat_map.c */
+    ".pan{overflow-x:auto}.full .heat-map{min-width:720px}\n"
     ".cells{shape-rendering:crispEdges}.blank{fill:var(--grid)}\n"
     ".on-dark{fill:#fff}.on-light{fill:#111}.hover{fill:transparent}\n"
     ".hover:hover{stroke:var(--mark);stroke-width:2}\n"
@@ -88,13 +94,14 @@ const char html_style[] =
     /* block_chart.c */
     ".band>rect{fill:var(--c);opacity:.09}\n"
     ".band>text{fill:var(--c);font-weight:700;letter-spacing:.08em;text-transform:uppercase}\n"
-    ".block>rect{fill:var(--card);stroke:var(--c);stroke-width:1.3}\n"
-    ".block.guess{font-style:normal}.block.guess>rect{stroke-dasharray:4 3;fill-opacity:.5}\n"
+    ".frame{fill:var(--card);stroke:var(--c);stroke-width:1.3}\n"
+    ".block.guess{font-style:normal}.guess>.frame{stroke-dasharray:4 3;fill-opacity:.5}\n"
     ".block .name{fill:var(--c);font-weight:700;font-size:13px}.block .strong{fill:var(--ink)}\n"
-    ".unit{fill:var(--c)}.unit.guess{fill:none;stroke:var(--soft)}\n"
+    ".unit{fill:var(--c)}.unit.guess{opacity:.3}\n"
     ".arrow{fill:none;stroke:var(--soft);stroke-width:1.5;stroke-linejoin:round}\n"
     "svg.narrow{display:none;max-width:520px;margin:auto}\n"
 
     "@media (max-width:760px){main{padding:24px 12px}figure{padding:10px 8px}th,td{padding:5px 8px}"
-    "th code{display:none}svg.wide{display:none}svg.narrow{display:block}}\n";
+    "th code,th small{display:none}"
+    "svg.wide{display:none}svg.narrow{display:block}}\n";
 /* clang-format on */

@@ -117,7 +117,7 @@ static void add_review(GString *out, const struct probe_page_input *input,
 
 static void add_key(GString *out, const struct probe_page_input *input)
 {
-    html_add(out, "<h2>Reading the tables</h2>\n<p class='prose note'>“≥” marks a lower bound and "
+    html_add(out, "<h2>Reading the tables</h2>\n<p class='note'>“≥” marks a lower bound and "
                   "“?” a test that was inconclusive. What the system claims comes from the kernel "
                   "or the processor, and never stands in for a measurement.");
     if (input->machine_count)

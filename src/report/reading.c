@@ -1,5 +1,6 @@
 #include "report/reading.h"
 
+#include "machine/check.h"
 #include "machine/value.h"
 
 #include <math.h>
@@ -17,7 +18,15 @@ struct reading reading_of_finding(const struct finding *finding)
                             finding->value};
 }
 
-/* The value under `group`.`field`, as the file has it. */
+static enum reading_kind kind_of(const struct setting *setting)
+{
+    return setting->basis == BASIS_PUBLISHED || setting->basis == BASIS_MEASURED ||
+                   setting->basis == BASIS_LLVM
+               ? READING_FIRM
+               : READING_ESTIMATE;
+}
+
+/* The number under `group`.`field`, or under `group` if `field` is NULL, as the file has it. */
 static struct reading read_setting(const struct machine *machine, const char *group,
                                    const char *field)
 {
@@ -26,12 +35,9 @@ static struct reading read_setting(const struct machine *machine, const char *gr
     const struct parameter *parameter = parameter_find(key);
     if (!setting || !parameter || parameter->unit > UNIT_SWITCH)
         return absent;
-    bool is_firm = setting->basis == BASIS_PUBLISHED || setting->basis == BASIS_MEASURED ||
-                   setting->basis == BASIS_LLVM;
-    return (struct reading){is_firm ? READING_FIRM : READING_ESTIMATE,
-                            parameter->unit == UNIT_SWITCH
-                                ? g_str_equal(setting->text, "true")
-                                : value_number(parameter, setting->text)};
+    return (struct reading){kind_of(setting), parameter->unit == UNIT_SWITCH
+                                                  ? g_str_equal(setting->text, "true")
+                                                  : value_number(parameter, setting->text)};
 }
 
 static struct reading with_value(struct reading reading, double value)
@@ -59,10 +65,9 @@ static struct reading read_class(const struct machine *machine, enum uop_class c
     int pipes = __builtin_popcount(timing->pipes);
     if (timing->also_pipes)
         pipes = MIN(pipes, __builtin_popcount(timing->also_pipes));
-    return with_value(read_setting(machine, group, "occupancy").kind == READING_FIRM
-                          ? read_setting(machine, group, "occupancy")
-                          : read_setting(machine, group, "latency"),
-                      fmin(pipes / timing->occupancy, (double)machine->core.width / timing->slots));
+    return (struct reading){
+        kind_of(check_setting(machine, group, "pipes")),
+        fmin(pipes / timing->occupancy, (double)machine->core.width / timing->slots)};
 }
 
 /* The entries of all the schedulers that feed the class's pipes, with the queues behind them. */
@@ -135,6 +140,8 @@ struct short_text reading_text(struct reading reading, enum probe_unit unit)
 {
     if (!reading_has_value(reading))
         return format_text("%s", reading.kind == READING_ABSENT ? "–" : "?");
+    if (reading.value == 0 && unit == IN_BYTES)
+        return format_text("none");
     struct figure figure = probe_figure(reading.value, unit);
     return format_text("%s%s", reading.kind == READING_AT_LEAST ? "≥ " : "",
                        g_str_equal(figure.text, "1 cycles") ? "1 cycle" : figure.text);

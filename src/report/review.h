@@ -25,8 +25,16 @@ static inline struct reading rival_reading(const struct rival *rival, const char
                           : reading_of_finding(finding_get(rival->results, key));
 }
 
-/* review_summary.c */
+/* The class of the style sheet that shows how sure it is. */
+static inline const char *reading_style(struct reading reading)
+{
+    return reading.kind == READING_ESTIMATE ? "guess" : reading_has_value(reading) ? "" : "soft";
+}
+
+/* review_headlines.c */
 void review_headlines(GString *out, const struct review *review);
+
+/* review_summary.c */
 void review_summary(GString *out, const struct review *review);
 
 /* review_diagram.c */

@@ -12,12 +12,13 @@ struct line_plan {
 
 struct block_plan {
     enum probe_group group;
-    enum block_link link;
-    const char *name;
+    enum { SAME_ROW, NEW_ROW } row;
+    const char *name, *feeders[BLOCK_MAX_FEEDERS];
     struct line_plan lines[BLOCK_MAX_LINES];
 };
 
 /* clang-format off */
+#define DISPATCHED {"Rename and dispatch", "Reorder window"}
 #define RATE(label, class) {label, "classes." class ".per_cycle", IN_PER_CYCLE}
 #define CACHE(name) \
     {"Size", name ".size", IN_BYTES}, {"Ways", name ".ways", IN_ENTRIES}, \
@@ -27,77 +28,77 @@ struct block_plan {
      {"Write", name ".write_bytes_per_cycle", IN_BYTES_PER_CYCLE}}
 
 static const struct block_plan plans[] = {
-    {GROUP_FRONT, BLOCK_NEW_ROW, "Branch predictor",
+    {GROUP_FRONT, NEW_ROW, "Branch predictor", {NULL},
      {{"Longest pattern", "branch.pattern_length", IN_ENTRIES},
       {"Indirect targets", "indirect.entries", IN_ENTRIES},
       {"Return stack", "branch.return_stack", IN_ENTRIES},
       {"Mispredict", "branch.mispredict_cycles", IN_CYCLES}}},
-    {GROUP_FRONT, BLOCK_BESIDE, "Branch target buffers",
+    {GROUP_FRONT, SAME_ROW, "Branch target buffers", {"Branch predictor"},
      {{"Level 1", "btb1.entries", IN_ENTRIES},
       {"Level 2", "btb2.entries", IN_ENTRIES},
       {"Level 3", "btb3.entries", IN_ENTRIES},
       {"Miss", "branch.decode_redirect_cycles", IN_CYCLES}}},
-    {GROUP_FRONT, BLOCK_FED, "Instruction fetch",
+    {GROUP_FRONT, SAME_ROW, "Instruction fetch", {"Branch target buffers"},
      {{"L1I", "l1i.size", IN_BYTES},
       {"From the L1I", "fetch.l1i_bytes_per_cycle", IN_BYTES_PER_CYCLE},
       {"From the L2", "fetch.l2_bytes_per_cycle", IN_BYTES_PER_CYCLE},
       {"TLB entries", "itlb.entries", IN_ENTRIES}}},
-    {GROUP_FRONT, BLOCK_FED, "Decode",
+    {GROUP_FRONT, SAME_ROW, "Decode", {"Instruction fetch"},
      {{"Decoders", "decode.width", IN_ENTRIES},
       {"Op cache", "op_cache.entries", IN_ENTRIES},
       {"Its rate", "fetch.op_cache_rate", IN_PER_CYCLE}}},
 
-    {GROUP_BACK, BLOCK_FED_ROW, "Rename and dispatch",
-     {{"Width", "core.width", IN_PER_CYCLE},
-      {"Move elimination", "rename.move_elimination", IN_SWITCH},
-      {"Zero idioms", "rename.zero_idioms", IN_SWITCH},
-      {"Memory renaming", "rename.memory_renaming", IN_SWITCH}}},
-    {GROUP_BACK, BLOCK_FED, "Reorder window",
-     {{"Entries", "core.rob", IN_ENTRIES},
-      {"Branches", "core.branch_queue", IN_ENTRIES},
-      {"Issues in order", "core.in_order", IN_SWITCH}}},
-    {GROUP_BACK, BLOCK_BESIDE, "Rename registers",
+    {GROUP_BACK, NEW_ROW, "Rename registers", {NULL},
      {{"Integer", "core.int_renames", IN_ENTRIES},
       {"Floating-point", "core.vector_renames", IN_ENTRIES},
       {"Wide vector", "core.wide_renames", IN_ENTRIES},
       {"Flags", "core.flag_renames", IN_ENTRIES}}},
-    {GROUP_BACK, BLOCK_FED_ROW, "Integer",
+    {GROUP_BACK, SAME_ROW, "Rename and dispatch", {"Decode"},
+     {{"Width", "core.width", IN_PER_CYCLE},
+      {"Move elimination", "rename.move_elimination", IN_SWITCH},
+      {"Zero idioms", "rename.zero_idioms", IN_SWITCH},
+      {"Memory renaming", "rename.memory_renaming", IN_SWITCH}}},
+    {GROUP_BACK, SAME_ROW, "Reorder window", {"Rename and dispatch"},
+     {{"Entries", "core.rob", IN_ENTRIES},
+      {"Branches", "core.branch_queue", IN_ENTRIES},
+      {"Issues in order", "core.in_order", IN_SWITCH}}},
+    {GROUP_BACK, NEW_ROW, "Integer", DISPATCHED,
      {{"Scheduler", "scheduler.int", IN_ENTRIES},
       RATE("Add", "int_alu"), RATE("Shift", "int_shift"), RATE("Multiply", "int_mul64"),
       RATE("Branch", "branch")}},
-    {GROUP_BACK, BLOCK_BESIDE, "FP and vector",
+    {GROUP_BACK, SAME_ROW, "FP and vector", DISPATCHED,
      {{"Scheduler", "scheduler.fp", IN_ENTRIES},
       RATE("FP add", "fp_add"), RATE("FMA", "fp_fma"), RATE("Vector add", "vec_alu"),
       RATE("Shuffle", "vec_permute")}},
-    {GROUP_BACK, BLOCK_BESIDE, "Load",
+    {GROUP_BACK, SAME_ROW, "Load", DISPATCHED,
      {{"Scheduler", "scheduler.load", IN_ENTRIES},
       RATE("Integer", "load"), RATE("Vector", "load_vector"),
       {"Load queue", "core.load_queue", IN_ENTRIES},
       {"Passes stores", "core.loads_pass_stores", IN_SWITCH}}},
-    {GROUP_BACK, BLOCK_BESIDE, "Store",
+    {GROUP_BACK, SAME_ROW, "Store", DISPATCHED,
      {{"Scheduler", "scheduler.store", IN_ENTRIES},
       RATE("Integer", "store_data"), RATE("Vector", "store_data_vector"),
       {"Store queue", "core.store_queue", IN_ENTRIES},
       {"Forwarding", "core.forward_cycles", IN_CYCLES}}},
 
-    {GROUP_MEMORY, BLOCK_FED_ROW, "L1 data cache",
+    {GROUP_MEMORY, NEW_ROW, "L1 data cache", {"Load", "Store"},
      {CACHE("l1d"), {"Read", "l1d.read_bytes_per_cycle", IN_BYTES_PER_CYCLE},
       {"Write", "l1d.write_bytes_per_cycle", IN_BYTES_PER_CYCLE}}},
-    {GROUP_MEMORY, BLOCK_FED, "L2 cache", OUTER_CACHE("l2")},
-    {GROUP_MEMORY, BLOCK_FED, "L3 cache", OUTER_CACHE("l3")},
-    {GROUP_MEMORY, BLOCK_FED, "Main memory",
+    {GROUP_MEMORY, SAME_ROW, "L2 cache", {"L1 data cache"}, OUTER_CACHE("l2")},
+    {GROUP_MEMORY, SAME_ROW, "L3 cache", {"L2 cache"}, OUTER_CACHE("l3")},
+    {GROUP_MEMORY, SAME_ROW, "Main memory", {"L3 cache"},
      {{"Latency", "dram.latency_ns", IN_NS},
       {"Read", "dram.bandwidth_gbs", IN_GBS},
       {"Write", "dram.write_gbs", IN_GBS},
       {"Misses at once", "dram.parallelism", IN_ENTRIES}}},
-    {GROUP_MEMORY, BLOCK_NEW_ROW, "L1 data TLB",
+    {GROUP_MEMORY, NEW_ROW, "L1 data TLB", {NULL},
      {{"Entries", "dtlb.entries", IN_ENTRIES}, {"Page", "page.size", IN_BYTES}}},
-    {GROUP_MEMORY, BLOCK_FED, "L2 TLB",
+    {GROUP_MEMORY, SAME_ROW, "L2 TLB", {"L1 data TLB"},
      {{"Entries", "l2tlb.entries", IN_ENTRIES}, {"Adds", "l2tlb.latency", IN_CYCLES}}},
 
-    {GROUP_CHIP, BLOCK_NEW_ROW, "All cores",
+    {GROUP_CHIP, NEW_ROW, "All cores", {NULL},
      {{"Cores", "chip.cores", IN_ENTRIES}, {"Memory read", "dram.chip_gbs", IN_GBS}}},
-    {GROUP_CHIP, BLOCK_BESIDE, "Core to core",
+    {GROUP_CHIP, SAME_ROW, "Core to core", {NULL},
      {{"Near", "coherence.near_ns", IN_NS}, {"Far", "coherence.far_ns", IN_NS}}},
 };
 /* clang-format on */
@@ -125,25 +126,36 @@ static struct chart_block fill_block(const struct review *review, const struct b
 {
     struct chart_block block = {.band = probe_group_titles[plan->group],
                                 .colour = plan->group - (plan->group > GROUP_CLASSES),
-                                .link = plan->link,
-                                .name = plan->name};
+                                .starts_row = plan->row == NEW_ROW,
+                                .name = plan->name,
+                                .feeders = {plan->feeders[0], plan->feeders[1]}};
     for (size_t i = 0; i < BLOCK_MAX_LINES && plan->lines[i].key; i++)
         add_line(&block, review, &plan->lines[i]);
     return block;
+}
+
+/* An empty block leaves its place in the row, and its arrows, to the `count` that follow it. */
+static void bypass(const struct chart_block *empty, struct chart_block *later, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        later[i].starts_row |= i == 0 && empty->starts_row;
+        for (size_t n = 0; n < BLOCK_MAX_FEEDERS; n++)
+            if (g_strcmp0(later[i].feeders[n], empty->name) == 0)
+                later[i].feeders[n] = empty->feeders[0];
+    }
 }
 
 void review_diagram(GString *out, const struct review *review)
 {
     struct chart_block blocks[G_N_ELEMENTS(plans)];
     size_t count = 0;
-    enum block_link row_start = BLOCK_BESIDE; /* an empty block hands its row to the next */
+    for (size_t i = 0; i < G_N_ELEMENTS(plans); i++)
+        blocks[i] = fill_block(review, &plans[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(plans); i++) {
-        struct chart_block block = fill_block(review, &plans[i]);
-        if (block.link < BLOCK_NEW_ROW)
-            block.link = MAX(block.link, row_start);
-        row_start = !block.line_count && block.link >= BLOCK_NEW_ROW ? block.link : BLOCK_BESIDE;
-        if (block.line_count)
-            blocks[count++] = block;
+        if (blocks[i].line_count)
+            blocks[count++] = blocks[i];
+        else
+            bypass(&blocks[i], &blocks[i + 1], G_N_ELEMENTS(plans) - i - 1);
     }
     if (!count)
         return;

@@ -1,4 +1,5 @@
 /* review_figures.c: a group's curves, with their knees, and its matrices. */
+#include "report/axis.h"
 #include "report/chart.h"
 #include "report/heat_map.h"
 #include "report/html.h"
@@ -77,13 +78,14 @@ static GArray *gather_marks(const struct review *review, const struct curve *cur
 
 static void add_caption(GString *out, const struct review *review, const struct curve *curve)
 {
+    struct axis x = axis_new(curve->log_x ? AXIS_BINARY : AXIS_LINEAR);
     html_add(out, "<figcaption><p>");
     for (const struct finding *at = review->results->findings; at; at = at->next) {
         if (!is_read_from(at, curve))
             continue;
         html_add(out, "%s: <b>%s</b>", at->title, verdict(at).text);
         if (isfinite(at->knee) && at->knee != at->value)
-            html_add(out, ", from the knee at %.10g", at->knee);
+            html_add(out, " (knee at %s)", axis_label(&x, at->knee).text);
         html_add(out, ". ");
     }
     html_add(out, "</p></figcaption>\n");
@@ -133,22 +135,15 @@ static void add_matrix(GString *out, const struct matrix *matrix)
     html_add(out, "</figure>\n");
 }
 
-static void end_grid(GString *out, GString *figures)
-{
-    if (figures->len)
-        g_string_append_printf(out, "<div class='figures'>\n%s</div>\n", figures->str);
-    g_string_truncate(figures, 0);
-}
-
 void review_figures(GString *out, const struct review *review, enum probe_group group)
 {
     g_autoptr(GString) figures = g_string_new("");
     for (const struct curve *curve = review->results->curves; curve; curve = curve->next)
         if (curve->group == group)
             add_curve(figures, review, curve);
-    end_grid(out, figures);
     for (const struct matrix *matrix = review->results->matrices; matrix; matrix = matrix->next)
         if (matrix->group == group)
             add_matrix(figures, matrix);
-    end_grid(out, figures);
+    if (figures->len)
+        g_string_append_printf(out, "<div class='figures'>\n%s</div>\n", figures->str);
 }

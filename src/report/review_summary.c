@@ -1,4 +1,4 @@
-/* review_summary.c: the headline figures, and the findings in sentences.
+/* review_summary.c: the findings in sentences.
  *
  * A sentence is an opening and clauses, separated by '|'. {KEY} is a finding's figure; {?KEY} and
  * {!KEY} only require that it be yes or no. A clause is left out unless all its findings are known,
@@ -11,15 +11,6 @@
 #include <string.h>
 
 enum { MOST_NAMED = 3 };
-
-static const struct {
-    const char *key, *label;
-} headlines[] = {
-    {"clock_ghz", "Clock"},         {"core.width", "Width"},
-    {"core.rob", "Reorder window"}, {"branch.mispredict_cycles", "Mispredict"},
-    {"l1d.size", "L1 data cache"},  {"l2.size", "L2 cache"},
-    {"l2.latency", "L2 latency"},   {"dram.latency_ns", "Memory latency"},
-};
 
 /* clang-format off */
 #define LEVEL(name, key) \
@@ -51,20 +42,6 @@ static const char *const paragraphs[][8] = {
 };
 /* clang-format on */
 
-void review_headlines(GString *out, const struct review *review)
-{
-    g_autoptr(GString) tiles = g_string_new("");
-    for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++) {
-        const struct finding *finding = finding_get(review->results, headlines[i].key);
-        struct reading reading = reading_of_finding(finding);
-        if (reading_has_value(reading))
-            html_add(tiles, "<div><dt>%s</dt><dd>%s</dd></div>\n", headlines[i].label,
-                     reading_text(reading, finding->unit).text);
-    }
-    if (tiles->len)
-        g_string_append_printf(out, "<dl class='tiles'>\n%s</dl>\n", tiles->str);
-}
-
 /* Joins pieces of markup as "a, b and c". */
 static void add_list(GString *out, const GPtrArray *items)
 {
@@ -85,7 +62,7 @@ static bool expand_field(GString *out, const struct probe_results *results, cons
         return false;
     if (is_test)
         return (reading.value != 0) == (*field == '?');
-    html_add(out, "<b>%s%s</b>", reading.kind == READING_AT_LEAST ? "at least " : "",
+    html_add(out, "%s<b>%s</b>", reading.kind == READING_AT_LEAST ? "at least " : "",
              reading_text((struct reading){READING_FIRM, reading.value}, finding->unit).text);
     return reading.value > 0;
 }
@@ -195,7 +172,8 @@ static void add_comparison(GString *out, const struct review *review, const stru
     }
     if (!shared)
         return;
-    html_add(out, "Beside <b>%s</b>, it is within a tenth on %u of the %u figure%s known for both",
+    html_add(out,
+             "Beside <em>%s</em>, it is within a tenth on %u of the %u figure%s known for both",
              rival->label, shared - contrasts->len, shared, shared == 1 ? "" : "s");
     html_add(out, "%s", contrasts->len ? ", and differs on " : ". ");
     if (contrasts->len)
@@ -229,7 +207,7 @@ static void add_tally(GString *out, const struct probe_results *results)
 void review_summary(GString *out, const struct review *review)
 {
     g_autoptr(GString) text = g_string_new("");
-    html_add(out, "<div class='prose summary'>\n");
+    html_add(out, "<div class='summary'>\n");
     for (size_t i = 0; i < G_N_ELEMENTS(paragraphs); i++) {
         for (size_t j = 0; j < G_N_ELEMENTS(*paragraphs) && paragraphs[i][j]; j++)
             add_sentence(text, review->results, paragraphs[i][j]);

@@ -22,11 +22,6 @@ static char *class_of(const struct finding *finding)
                : NULL;
 }
 
-static const char *style_of(struct reading reading)
-{
-    return reading.kind == READING_ESTIMATE ? "guess" : reading_has_value(reading) ? "" : "soft";
-}
-
 /* Empty if it is no wider than the figures show. */
 static char *interval_of(const struct finding *finding, enum probe_unit unit)
 {
@@ -73,7 +68,7 @@ static void add_finding(GString *out, const struct review *review, const struct 
              isfinite(finding->claimed) ? probe_figure(finding->claimed, finding->unit).text : "");
     for (size_t i = 0; i < review->rival_count; i++) {
         struct reading other = rival_reading(&review->rivals[i], finding->key);
-        html_add(out, "<td class='beside %s'>%s</td>", style_of(other),
+        html_add(out, "<td class='beside %s'>%s</td>", reading_style(other),
                  reading_text(other, finding->unit).text);
     }
     html_add(out, "</tr>\n");
@@ -113,12 +108,12 @@ static char *class_key(const char *class, size_t field)
     return g_strjoin(".", "classes", class, class_fields[field], NULL);
 }
 
-static const char *class_help(const char *class)
+static char *class_help(const char *class)
 {
     for (size_t i = 0; i < CLASS_COUNT; i++)
         if (g_str_equal(class_info[i].key, class))
-            return class_info[i].help;
-    return "";
+            return g_strndup(class_info[i].help, strcspn(class_info[i].help, ";"));
+    return g_strdup("");
 }
 
 static void add_class_cell(GString *out, const struct finding *finding)
@@ -136,7 +131,7 @@ static void add_class_rival(GString *out, const struct rival *rival, const char 
     for (size_t field = 0; field < SCALAR_FIELDS; field++) {
         g_autofree char *key = class_key(class, field);
         struct reading reading = rival_reading(rival, key);
-        html_add(out, "%s<span class='%s'>%s</span>", field ? " / " : "", style_of(reading),
+        html_add(out, "%s<span class='%s'>%s</span>", field ? " / " : "", reading_style(reading),
                  reading_text(reading, IN_ENTRIES).text);
     }
     html_add(out, "</td>");
@@ -145,9 +140,8 @@ static void add_class_rival(GString *out, const struct rival *rival, const char 
 static void add_class(GString *out, const struct review *review, const char *class, size_t fields)
 {
     g_autoptr(GPtrArray) reasons = g_ptr_array_new();
-    const char *help = class_help(class);
-    html_add(out, "<tr data-class='%s'><th>%s <code>%.*s</code></th>", class, class,
-             (int)strcspn(help, ";"), help);
+    g_autofree char *help = class_help(class);
+    html_add(out, "<tr data-class='%s'><th>%s <small>%s</small></th>", class, class, help);
     for (size_t field = 0; field < fields; field++) {
         g_autofree char *key = class_key(class, field);
         const struct finding *finding = finding_get(review->results, key);
