@@ -21,6 +21,23 @@ static void add_rival(GArray *rivals, struct rival rival)
     g_array_append_val(rivals, rival);
 }
 
+/* Leaves the folders out of labels that are paths, unless two would then be the same. */
+static void shorten_labels(GArray *rivals)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < rivals->len; i++) {
+        g_autofree char *name = g_path_get_basename(g_array_index(rivals, struct rival, i).label);
+        if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            return;
+        g_ptr_array_add(names, g_steal_pointer(&name));
+    }
+    for (unsigned i = 0; i < rivals->len; i++) {
+        struct rival *rival = &g_array_index(rivals, struct rival, i);
+        clear_rival(rival);
+        rival->label = g_steal_pointer(&names->pdata[i]);
+    }
+}
+
 /* The chip's other kinds of core, then each kind in the other results, then the machines. */
 static GArray *gather_rivals(const struct probe_page_input *input, const struct probe_results *core)
 {
@@ -41,6 +58,7 @@ static GArray *gather_rivals(const struct probe_page_input *input, const struct 
     for (size_t i = 0; i < input->machine_count; i++)
         add_rival(rivals,
                   (struct rival){g_strdup(input->machines[i]->name), NULL, input->machines[i]});
+    shorten_labels(rivals);
     return rivals;
 }
 

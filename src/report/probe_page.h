@@ -8,7 +8,7 @@
 #include "probe/results.h"
 
 struct labelled_results {
-    const char *label;
+    const char *label; /* if it is a path, only its last part may be shown */
     const struct probe_results *results;
 };
 
