@@ -1,3 +1,19 @@
-#include "probe.h"
+#include "memory_stages.h"
 
-const struct stage memory_stages[] = {{0}};
+const struct stage memory_stages[] = {
+    {"L1D", "l1d.size l1d.latency", NULL, GROUP_MEMORY, 0.4, true, probe_l1d},
+    {"L1D ways", "l1d.ways", "l1d.size", GROUP_MEMORY, 0.1, true, probe_l1d_ways},
+    {"cache line", "line_size", "l1d.size", GROUP_MEMORY, 0.1, true, probe_line},
+    {"L2, L3 and DRAM", "l2.size l2.latency l3.size l3.latency dram.latency_ns", "l1d.size",
+     GROUP_MEMORY, 3, true, probe_caches},
+    {"L2 and L3 ways", "l2.ways l3.ways", "l2.size", GROUP_MEMORY, 0.3, true, probe_outer_ways},
+    {"pages", "page.size kernel.page_fault_cycles", NULL, GROUP_MEMORY, 0.1, true, probe_pages},
+    {"data TLB", "dtlb.entries", "page.size l1d.latency", GROUP_MEMORY, 0.4, true, probe_dtlb},
+    {"second TLB", "l2tlb.entries l2tlb.latency", "dtlb.entries l2.latency", GROUP_MEMORY, 0.6,
+     true, probe_l2tlb},
+    {"page walks", "dram.small_page_latency_ns", "dram.latency_ns", GROUP_MEMORY, 1.5, true,
+     probe_walks},
+    {"system calls", "kernel.syscall_cycles kernel.copy_cycles_per_byte", NULL, GROUP_MEMORY, 0.1,
+     true, probe_calls},
+    {0},
+};

@@ -1,0 +1,113 @@
+#include "chase.h"
+
+#include <math.h>
+
+enum {
+    QUIET_MOST_NODES = 8 << 10,
+    NOISY_MOST_NODES = 2 << 20,
+    NOISY_MOST_WARM_LOADS = 48 << 10,
+    QUIET_SAMPLE_LOADS = 1024,
+    NOISY_SAMPLE_LOADS = 256,
+};
+
+struct shuffle shuffle_start(size_t count, uint64_t *seed)
+{
+    uint64_t range = round_up_to_power_of_two(max_u64(count, 64));
+    return (struct shuffle){count, range - 1, random_next(seed) | 1, random_next(seed),
+                            (floor_log2(range) + 1) / 2};
+}
+
+struct ring ring_over(struct probe *probe, char *start, size_t bytes, size_t stride)
+{
+    struct shuffle shuffle = shuffle_start(max_u64(bytes / stride, 1), &probe->seed);
+    struct ring ring = {0};
+    while (ring.count < shuffle.count)
+        ring_add(&ring, start + shuffle_next(&shuffle) * stride);
+    return ring;
+}
+
+#ifdef __aarch64__
+#define FOLLOW "ldr %0, [%0]"
+#else
+#define FOLLOW "mov (%0), %0"
+#endif
+
+/* It goes on from where it stopped, since starting again would time a cached prefix. */
+static void chase(uint64_t rounds, void *cursor, void *unused)
+{
+    (void)unused;
+    void *at = *(void **)cursor;
+    while (rounds--)
+        __asm__ volatile(".rept %c1; " FOLLOW "; .endr" : "+r"(at) : "i"(CHASE_LOADS) : "memory");
+    *(void **)cursor = at;
+}
+
+static struct trial chase_trial(const struct probe *probe, void **cursor, size_t count,
+                                unsigned laps)
+{
+    bool is_quiet = probe->sampler.is_quiet;
+    uint64_t warm = min_u64(laps * count, is_quiet ? UINT64_MAX : NOISY_MOST_WARM_LOADS);
+    uint64_t least = min_u64(count, is_quiet ? QUIET_SAMPLE_LOADS : NOISY_SAMPLE_LOADS);
+    return (struct trial){.run = chase,
+                          .first = cursor,
+                          .operations = CHASE_LOADS,
+                          .warm_rounds = warm / CHASE_LOADS + 1,
+                          .min_rounds = divide_up(least, CHASE_LOADS)};
+}
+
+struct estimate ring_sample(struct probe *probe, struct ring ring, unsigned laps)
+{
+    void *cursor = ring_close(ring);
+    return sample(probe, chase_trial(probe, &cursor, ring.count, laps));
+}
+
+struct estimate ring_measure(struct probe *probe, struct ring ring, unsigned laps)
+{
+    void *cursor = ring_close(ring);
+    return measure(probe, chase_trial(probe, &cursor, ring.count, laps));
+}
+
+/* Places take different lines of their units, to spread over a cache's sets. */
+static char *line_of_place(char *start, size_t place, size_t spacing, size_t unit, bool is_second)
+{
+    size_t offset = (place + place / 64) * NODE_BYTES % unit;
+    return start + place * spacing / unit * unit + (is_second ? offset ^ unit / 2 : offset);
+}
+
+/* Two rings through the same lines, so the caches cost both the same. One takes a place's lines
+ * together, and so has half of the other's TLB misses. */
+double translation_cycles(struct probe *probe, char *start, size_t count, size_t spacing,
+                          size_t unit)
+{
+    struct shuffle shuffle = shuffle_start(count, &probe->seed);
+    struct ring together = {0}, apart = {0};
+    while (together.count < 2 * count) {
+        size_t place = shuffle_next(&shuffle);
+        ring_add(&together, line_of_place(start, place, spacing, unit, false));
+        ring_add(&together, line_of_place(start, place, spacing, unit, true));
+    }
+    double fewer = ring_sample(probe, together, 2).cycles;
+    while (apart.count < 2 * count)
+        ring_add(&apart,
+                 line_of_place(start, shuffle_next(&shuffle), spacing, unit, apart.count >= count));
+    return 2 * (ring_sample(probe, apart, 2).cycles - fewer);
+}
+
+size_t chase_stride(const struct probe *probe, size_t bytes)
+{
+    size_t most = probe->sampler.is_quiet ? QUIET_MOST_NODES : NOISY_MOST_NODES;
+    return max_u64(NODE_BYTES, round_up_to_power_of_two(divide_up(bytes, most)));
+}
+
+void touch(char *start, size_t bytes, size_t stride)
+{
+    for (size_t i = 0; i < bytes && !probe_is_interrupted; i += stride)
+        ((volatile char *)start)[i] = 0;
+}
+
+struct probe ignoring_sibling(const struct probe *probe)
+{
+    struct probe copy = *probe;
+    copy.sampler.sentinel.run = NULL;
+    return copy;
+}

@@ -1,0 +1,61 @@
+/* memory_stages.h: the stages of the memory and chip groups, and what they share. */
+#pragma once
+
+#include "probe.h"
+
+#include <math.h>
+
+#define NO_ROOM "the memory limit leaves no room for it"
+#define NO_L1D "the size of the L1D was not found"
+#define NO_DRAM "no footprint was seen to overflow the caches"
+
+void probe_l1d(struct probe *probe);        /* l1d.c */
+void probe_line(struct probe *probe);       /* l1d.c */
+void probe_caches(struct probe *probe);     /* caches.c */
+void probe_l1d_ways(struct probe *probe);   /* ways.c */
+void probe_outer_ways(struct probe *probe); /* ways.c */
+void probe_pages(struct probe *probe);      /* kernel.c */
+void probe_calls(struct probe *probe);      /* kernel.c */
+void probe_dtlb(struct probe *probe);       /* tlbs.c */
+void probe_l2tlb(struct probe *probe);      /* tlbs.c */
+void probe_walks(struct probe *probe);      /* tlbs.c */
+
+static inline struct finding *memory_finding(struct probe *probe, const char *key,
+                                             const char *title, enum probe_unit unit)
+{
+    return finding_add(probe->results, key, title, GROUP_MEMORY, unit);
+}
+
+/* A curve whose x axis is logarithmic. */
+static inline struct curve *memory_curve(struct probe *probe, const char *name, const char *title,
+                                         const char *x_label, const char *y_label)
+{
+    struct curve *curve = curve_add(probe->results, name, title, GROUP_MEMORY, x_label, y_label);
+    curve->log_x = true;
+    return curve;
+}
+
+/* A value, even if it is only a lower bound; NAN if there is none. */
+static inline double least_value(const struct probe *probe, const char *key)
+{
+    const struct finding *finding = finding_get(probe->results, key);
+    return finding ? finding->value : NAN;
+}
+
+/* The bytes over which loads were seen to go to DRAM, or 0. */
+static inline size_t dram_footprint(const struct probe *probe)
+{
+    const struct finding *finding = finding_get(probe->results, "dram.latency_ns");
+    return finding && finding->status == STATUS_MEASURED ? (size_t)finding->knee : 0;
+}
+
+/* Settles a finding at a point of a curve, or gives `doubt` if `x` is NAN. */
+static inline void finding_from_point(struct finding *finding, const struct curve *curve, double x,
+                                      const char *doubt)
+{
+    finding_shown_by(finding, curve, x);
+    if (isnan(x))
+        finding_inconclusive(finding, doubt);
+    else
+        finding_measured(finding, x, x, x);
+}

@@ -1,0 +1,32 @@
+#include "sparse.h"
+
+#include <math.h>
+
+/* If the stride is too long, half of it overflows at half of the span. */
+static bool holds_when_denser(struct probe *probe, reading *read, struct sparse sparse,
+                              struct knee knee)
+{
+    sparse.stride /= 2;
+    double limit = knee.below + 0.45 * (knee.above - knee.below);
+    for (int tries = probe->sampler.is_quiet ? 2 : 12; tries--;)
+        if (read(probe, &sparse, lround(0.85 * knee.last_fast)) < limit)
+            return true;
+    return false;
+}
+
+struct knee search_sparse(struct probe *probe, reading *read, struct sparse *sparse,
+                          long least_stride, long most_items, struct curve *curve)
+{
+    for (;; sparse->stride /= 2) {
+        struct step_rule rule = {.from = (double)sparse->stride,
+                                 .to = (double)(most_items * sparse->stride),
+                                 .min_ratio = 1.25,
+                                 .fraction = probe->sampler.is_quiet ? 0.04 : 0.14};
+        curve->count = 0;
+        struct knee knee =
+            search_step(probe, (struct search){read, sparse, rule, sparse->stride, 0}, curve);
+        if (sparse->stride <= least_stride || probe_is_interrupted ||
+            (!knee.doubt && holds_when_denser(probe, read, *sparse, knee)))
+            return knee;
+    }
+}
