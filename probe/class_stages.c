@@ -1,3 +1,9 @@
-#include "probe.h"
+#include "classes.h"
 
-const struct stage class_stages[] = {{0}};
+const struct stage class_stages[] = {
+    {"instruction classes", "classes.int_alu.latency classes.*", NULL, GROUP_CLASSES, 0.6, false,
+     measure_classes},
+    {"shared pipes", "pipe_sharing", "classes.int_alu.latency core.width", GROUP_CLASSES, 1.2,
+     false, measure_pipes},
+    {0},
+};

@@ -110,6 +110,16 @@ void code_loop(struct code *code, const uint8_t *top)
     code->at = exit;
 }
 
+void code_skip_if(struct code *code, enum op branch, int nops)
+{
+    struct code first_pass = *code;
+    emit_with(&first_pass, branch, 0, 0, 0);
+    while (nops--)
+        emit(&first_pass, OP_NOP, 0, 0, 0);
+    emit_branch(code, branch, first_pass.at);
+    code->at = first_pass.at;
+}
+
 void code_flush(const uint8_t *from, const uint8_t *to)
 {
     __builtin___clear_cache((char *)from, (char *)to);

@@ -32,6 +32,9 @@ const uint8_t *code_top(struct code *code);
 /* Counts R_ROUNDS down, and goes back to `top` until it is 0. It adds two instructions. */
 void code_loop(struct code *code, const uint8_t *top);
 
+/* A conditional branch over 0 or 1 NOPs. */
+void code_skip_if(struct code *code, enum op branch, int nops);
+
 /* Returns to the caller, and makes all that was written runnable. */
 routine *code_end(struct code *code);
 

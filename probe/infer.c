@@ -91,6 +91,8 @@ static void place_knee(const struct point *points, size_t count, double limit, s
 
 struct knee infer_step(const struct curve *curve, struct step_rule rule)
 {
+    if (rule.limit)
+        return infer_crossing(curve, rule.from, rule.to ? rule.to : INFINITY, rule.limit);
     size_t first = index_of(curve->points, curve->count, rule.from);
     size_t end = rule.to ? index_of(curve->points, curve->count, rule.to + 0.5) : curve->count;
     size_t count = end > first ? end - first : 0;

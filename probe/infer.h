@@ -10,6 +10,7 @@ struct step_rule {
     double from, to;  /* the part of the curve to look at; `to` is 0 for all the rest */
     double min_ratio; /* the least rise that counts, over the level before it */
     double fraction; /* how far up the rise the knee lies: 0.5 for a step, less for a ramp's foot */
+    double limit;    /* if not 0, the knee is simply where the curve passes above this */
 };
 
 struct knee {
@@ -28,6 +29,10 @@ struct knee infer_crossing(const struct curve *curve, double from, double to, do
 
 /* Where a flat line turns into one that climbs by at least `min_slope`, which `above` gives. */
 struct knee infer_hinge(const struct curve *curve, double min_slope);
+
+/* For random visits to x things, where a cache of C misses 1 - C/x of them. It allows for a second
+ * cache whose misses cost less. `above` is the cost of a miss, and C is a multiple of `grain`. */
+struct knee infer_random_misses(const struct curve *curve, double grain, double min_cost);
 
 struct plateau {
     double first, last; /* its x range */

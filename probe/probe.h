@@ -21,7 +21,7 @@ struct stage {
     const char *keys;  /* those it finds, as shell patterns between spaces; the first has no `*` */
     const char *needs; /* keys whose stages run first, between spaces; or NULL */
     enum probe_group group;
-    double seconds; /* its share of a full run's 45; it may wait as long again for a quiet core */
+    double seconds;        /* about how long it takes on a real core that is not shared */
     bool is_ahead_of_time; /* it needs no executable memory */
     void (*run)(struct probe *probe);
 };
@@ -40,6 +40,9 @@ bool pin_to(int cpu);
 void finding_measured(struct finding *finding, double value, double low, double high);
 void finding_at_least(struct finding *finding, double value, const char *reason);
 void finding_inconclusive(struct finding *finding, const char *reason);
+
+/* Yes if `margin` is above 0, no if it is not, and inconclusive if it is NAN. */
+void finding_switch(struct finding *finding, double margin);
 
 /* From an estimate's cycles times `scale`, or their inverse times it; inconclusive if it is NAN. */
 void finding_from_cycles(struct finding *finding, struct estimate estimate, double scale);

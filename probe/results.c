@@ -193,6 +193,19 @@ struct matrix *matrix_add(struct probe_results *results, const char *name, const
     return matrix;
 }
 
+void findings_remove(struct probe_results *results, const void *owner)
+{
+    for (struct finding **link = &results->findings, *finding; (finding = *link);) {
+        if (finding->owner != owner) {
+            link = &finding->next;
+            continue;
+        }
+        *link = finding->next;
+        finding_clear(finding);
+        free(finding);
+    }
+}
+
 struct finding *finding_get(const struct probe_results *results, const char *key)
 {
     return *LINK_TO(results->findings, key, key);

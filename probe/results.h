@@ -41,6 +41,7 @@ struct finding {
     char *reason;            /* why it is not simply measured, or a correction applied; or NULL */
     char *curve;             /* the name of the curve that shows it, or NULL */
     double knee;             /* its place on that curve's x axis, uncorrected; or NAN */
+    const void *owner;       /* for whoever runs the stages; adding the finding again clears it */
     struct finding *next;
 };
 
@@ -96,6 +97,9 @@ struct curve *curve_add(struct probe_results *results, const char *name, const c
                         enum probe_group group, const char *x_label, const char *y_label);
 struct matrix *matrix_add(struct probe_results *results, const char *name, const char *title,
                           enum probe_group group, size_t rows, size_t columns);
+
+/* Removes the findings that have this owner. */
+void findings_remove(struct probe_results *results, const void *owner);
 
 /* NULL if there is none. */
 struct finding *finding_get(const struct probe_results *results, const char *key);

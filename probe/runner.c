@@ -10,12 +10,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_STAGES = 64, WORD_BYTES = 80 };
+enum { MOST_STAGES = 64, WORD_BYTES = 80, PASSES = 4 };
 
 struct task {
     const struct stage *stage;
-    size_t first_finding, end_finding; /* by their places in the list */
-    bool was_shared;                   /* a sibling ran through too many of its samples */
+    bool has_run;
+    bool is_spoilt; /* by a sibling, or because what it needs has been measured again */
 };
 
 struct schedule {
@@ -117,14 +117,6 @@ static void show_progress(const char *name, size_t done, size_t count)
         fputs("\r\033[K", stderr);
 }
 
-static size_t count_findings(const struct probe_results *results)
-{
-    size_t count = 0;
-    for (const struct finding *finding = results->findings; finding; finding = finding->next)
-        count++;
-    return count;
-}
-
 static void skip_stage(struct probe *probe, const struct stage *stage, const char *reason)
 {
     char key[WORD_BYTES];
@@ -132,6 +124,8 @@ static void skip_stage(struct probe *probe, const struct stage *stage, const cha
         if (!strpbrk(key, "*?[") && !finding_get(probe->results, key))
             finding_inconclusive(
                 finding_add(probe->results, key, stage->name, stage->group, IN_ENTRIES), reason);
+    for (struct finding *finding = probe->results->findings; finding; finding = finding->next)
+        finding->owner = finding->owner ? finding->owner : stage;
 }
 
 /* A sibling can only take capacity and throughput away, and add time. */
@@ -146,78 +140,73 @@ static void doubt_shared(struct finding *finding)
         finding_at_least(finding, finding->value, "only seen while an SMT sibling was busy");
 }
 
-static void doubt_interrupted(struct finding *finding)
+static void spoil(struct probe *probe, struct task *task)
 {
-    finding_inconclusive(finding, "the run was interrupted");
-}
-
-static void each_finding(struct probe *probe, const struct task *task,
-                         void (*change)(struct finding *))
-{
-    size_t place = 0;
+    task->is_spoilt = true;
     for (struct finding *finding = probe->results->findings; finding; finding = finding->next)
-        if (place++ >= task->first_finding && place <= task->end_finding)
-            change(finding);
+        if (finding->owner == task)
+            doubt_shared(finding);
 }
 
+/* What an earlier run of the stage found, and this one did not, is dropped. */
 static void run_task(struct probe *probe, struct task *task, double patience_ns)
 {
     struct sampler *sampler = &probe->sampler;
     sampler->patience_ns = patience_ns;
     sampler->estimates = sampler->shared_estimates = 0;
-    size_t before = count_findings(probe->results);
     task->stage->run(probe);
-    if (!task->end_finding) {
-        task->first_finding = before;
-        task->end_finding = count_findings(probe->results);
+    if (!probe_is_interrupted)
+        findings_remove(probe->results, task);
+    for (struct finding *finding = probe->results->findings; finding; finding = finding->next) {
+        if (!finding->owner && probe_is_interrupted)
+            finding_inconclusive(finding, "the run was interrupted");
+        finding->owner = finding->owner ? finding->owner : task;
     }
-    task->was_shared = sampler->shared_estimates * 20 > sampler->estimates;
-    if (probe_is_interrupted)
-        each_finding(probe, task, doubt_interrupted);
-    else if (task->was_shared)
-        each_finding(probe, task, doubt_shared);
+    task->has_run = true;
+    task->is_spoilt = false;
+    if (sampler->shared_estimates * 20 > sampler->estimates)
+        spoil(probe, task);
 }
 
-static double seconds_from(const struct schedule *schedule, size_t first)
+static void spoil_dependents(struct schedule *schedule, const struct stage *stage)
 {
-    double seconds = 0;
-    for (size_t i = first; i < schedule->count; i++)
-        seconds += schedule->tasks[i].stage->seconds;
-    return seconds;
+    char key[WORD_BYTES];
+    for (struct task *task = schedule->tasks; task < schedule->tasks + schedule->count; task++)
+        for (const char *list = task->stage->needs; next_word(&list, key);)
+            task->is_spoilt |= task->has_run && stage_finds(stage, key);
 }
 
-static double spare_ns(double deadline_ns, double reserved_seconds)
+/* The time that the stages yet to run leave free. */
+static double spare_ns(const struct schedule *schedule, double deadline_ns)
 {
-    return deadline_ns - now_ns() - reserved_seconds * 1e9;
+    double spare = deadline_ns - now_ns();
+    for (size_t i = 0; i < schedule->count; i++)
+        spare -= schedule->tasks[i].has_run ? 0 : schedule->tasks[i].stage->seconds * 1e9;
+    return spare;
 }
 
-/* Stages that a sibling spoilt get the time that is left. If the window has turned out larger than
- * it first seemed, the sentinel was blind, and that is all of those before. */
+/* Goes through the stages until none is spoilt or time is up. If the window turns out larger than
+ * it first seemed, the sentinel was blind, and every stage so far is spoilt. */
 static void run_schedule(struct probe *probe, struct schedule *schedule, const char *no_code,
                          double deadline_ns)
 {
-    for (size_t i = 0; i < schedule->count && !probe_is_interrupted; i++) {
-        struct task *task = &schedule->tasks[i];
-        show_progress(task->stage->name, i, schedule->count);
-        double spare = spare_ns(deadline_ns, seconds_from(schedule, i) / 2);
-        if (no_code && !task->stage->is_ahead_of_time)
-            skip_stage(probe, task->stage, no_code);
-        else
-            run_task(probe, task, fmin(spare / 3, 1e9 + task->stage->seconds * 3e9));
-        if (no_code || !sibling_was_hidden(probe))
+    for (size_t turn = 0; turn < PASSES * schedule->count && !probe_is_interrupted; turn++) {
+        struct task *task = &schedule->tasks[turn % schedule->count];
+        const struct stage *stage = task->stage;
+        double spare = spare_ns(schedule, deadline_ns);
+        if (task->has_run && !(task->is_spoilt && spare > 1.5e9 * stage->seconds))
             continue;
-        for (size_t j = 0; j <= i; j++) {
-            schedule->tasks[j].was_shared = true;
-            each_finding(probe, &schedule->tasks[j], doubt_shared);
+        show_progress(stage->name, turn % schedule->count, schedule->count);
+        if (no_code && !stage->is_ahead_of_time) {
+            skip_stage(probe, stage, no_code);
+            task->has_run = true;
+            continue;
         }
-    }
-    for (size_t i = 0; i < schedule->count && !probe_is_interrupted; i++) {
-        struct task *task = &schedule->tasks[i];
-        double spare = spare_ns(deadline_ns, task->stage->seconds);
-        if (!task->was_shared || spare <= 0)
-            continue;
-        show_progress(task->stage->name, i, schedule->count);
-        run_task(probe, task, spare / 2);
+        run_task(probe, task, fmin(spare / 3, 3e9 + stage->seconds * 2e9));
+        spoil_dependents(schedule, stage);
+        if (sibling_was_hidden(probe))
+            for (size_t i = 0; i < schedule->count; i++)
+                spoil(probe, &schedule->tasks[i]);
     }
 }
 

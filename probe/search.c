@@ -59,12 +59,9 @@ static void confirm(struct probe *probe, const struct search *search, struct kne
     visit(probe, search, xs, sizeof xs / sizeof *xs, true, curve);
 }
 
-typedef struct knee judge(const struct curve *curve, const void *rule);
-
-static struct knee close_in(struct probe *probe, const struct search *search, judge *find,
-                            const void *rule, struct curve *curve)
+static struct knee close_in(struct probe *probe, const struct search *search, struct curve *curve)
 {
-    struct knee knee = find(curve, rule);
+    struct knee knee = infer_step(curve, search->rule);
     double confirmed = NAN;
     for (int pass = 0; pass < MOST_PASSES && !knee.doubt && !probe_is_interrupted; pass++) {
         if (!narrow(probe, search, knee, curve)) {
@@ -73,14 +70,9 @@ static struct knee close_in(struct probe *probe, const struct search *search, ju
             confirmed = knee.last_fast;
             confirm(probe, search, knee, curve);
         }
-        knee = find(curve, rule);
+        knee = infer_step(curve, search->rule);
     }
     return knee;
-}
-
-static struct knee judge_step(const struct curve *curve, const void *rule)
-{
-    return infer_step(curve, *(const struct step_rule *)rule);
 }
 
 struct knee search_step(struct probe *probe, struct search search, struct curve *curve)
@@ -91,22 +83,11 @@ struct knee search_step(struct probe *probe, struct search search, struct curve 
         double xs[] = {(double)x, 1.5 * octave, fmin(2 * octave, search.rule.to)};
         visit(probe, &search, xs, sizeof xs / sizeof *xs, false, curve);
         x = 2 * (long)octave;
-        knee = close_in(probe, &search, judge_step, &search.rule, curve);
+        knee = close_in(probe, &search, curve);
         if (!knee.doubt && 1.4 * knee.first_slow <= (double)x)
             break;
     }
     return knee;
-}
-
-struct edge {
-    struct plateau plateau;
-    double limit;
-};
-
-static struct knee judge_edge(const struct curve *curve, const void *rule)
-{
-    const struct edge *edge = rule;
-    return infer_crossing(curve, edge->plateau.first, 2 * edge->plateau.next, edge->limit);
 }
 
 struct knee search_plateau_end(struct probe *probe, struct search search, struct plateau plateau,
@@ -117,9 +98,10 @@ struct knee search_plateau_end(struct probe *probe, struct search search, struct
                              .is_flat = true,
                              .last_fast = plateau.last};
     search.rule =
-        (struct step_rule){.from = plateau.first, .to = curve->points[curve->count - 1].x};
-    struct edge edge = {plateau, plateau.level * (1 + tolerance)};
-    struct knee knee = close_in(probe, &search, judge_edge, &edge, curve);
+        (struct step_rule){.from = plateau.first,
+                           .to = fmin(2 * plateau.next, curve->points[curve->count - 1].x),
+                           .limit = plateau.level * (1 + tolerance)};
+    struct knee knee = close_in(probe, &search, curve);
     knee.below = plateau.level;
     return knee;
 }

@@ -40,6 +40,12 @@ void finding_inconclusive(struct finding *finding, const char *reason)
     settle(finding, STATUS_INCONCLUSIVE, NAN, NAN, NAN, reason);
 }
 
+void finding_switch(struct finding *finding, double margin)
+{
+    double value = isnan(margin) ? NAN : margin > 0;
+    finding_measured(finding, value, value, value);
+}
+
 void finding_from_cycles(struct finding *finding, struct estimate estimate, double scale)
 {
     finding_measured(finding, estimate.cycles * scale, estimate.low * scale, estimate.high * scale);

@@ -1,0 +1,167 @@
+/* fetch.c: where instructions come from, by the footprint of a loop. */
+#include "front.h"
+#include "sled.h"
+
+#include <math.h>
+
+enum { LINE = 64, MOST_BYTES = 4 << 20, LARGEST_L1I = 200 << 10, MOST_PLATEAUS = 5 };
+
+struct source {
+    double bytes_per_cycle, rate;
+    struct knee knee;
+    const struct curve *curve;
+};
+
+struct sources {
+    struct source sources[MOST_PLATEAUS];
+    size_t count;
+};
+
+static double read_footprint(struct probe *probe, void *context, long bytes)
+{
+    return sled_cycles(probe, context, bytes / LINE);
+}
+
+static struct sources sweep_nops(struct probe *probe, enum op nop, const char *name,
+                                 const char *title)
+{
+    struct curve *curve = curve_add(probe->results, name, title, GROUP_FRONT, "bytes of code",
+                                    "cycles an instruction");
+    curve->log_x = true;
+    struct sled sled =
+        sled_write(code_begin(sled_bytes(LINE, MOST_BYTES / LINE)), nop, LINE, MOST_BYTES / LINE);
+    sweep_octaves(probe, read_footprint, &sled, 2048, 256 << 10, 4, curve);
+    sweep_octaves(probe, read_footprint, &sled, 256 << 10, MOST_BYTES, 2, curve);
+    struct plateau plateaus[MOST_PLATEAUS];
+    struct sources found = {.count = infer_plateaus(curve, 0.05, plateaus, MOST_PLATEAUS)};
+    struct search search = {read_footprint, &sled, .grain = 512, .precision = 0.02};
+    for (size_t i = 0; i < found.count; i++) {
+        double rate = 1 / plateaus[i].level;
+        found.sources[i] = (struct source){
+            rate * LINE / (double)sled.operations, rate, {"it is too large to be an L1I"}, curve};
+        if (plateaus[i].last <= LARGEST_L1I)
+            found.sources[i].knee = search_plateau_end(
+                probe, search, plateaus[i], probe->sampler.is_quiet ? 0.025 : 0.05, curve);
+    }
+    return found;
+}
+
+static bool ends(const struct sources *found, size_t index)
+{
+    return index < found->count && !found->sources[index].knee.doubt;
+}
+
+static bool ends_near(const struct sources *found, double bytes)
+{
+    for (size_t i = 0; i < found->count; i++)
+        if (ends(found, i) && fabs(found->sources[i].knee.last_fast / bytes - 1) < 0.15)
+            return true;
+    return false;
+}
+
+/* An op cache counts instructions, so its end moves with their length, and an L1I's does not. With
+ * one length, it shows as a small first source that gives way to a decoder's whole number. */
+static bool has_op_cache(const struct sources *longs, const struct sources *shorts)
+{
+    if (!ends(longs, 0))
+        return false;
+    double bytes = longs->sources[0].knee.last_fast;
+    if (longs != shorts)
+        return !ends_near(shorts, bytes);
+    return ends(longs, 1) && bytes <= 16 << 10 && longs->sources[1].rate > 2.9;
+}
+
+/* From the first point at or beyond `footprint`, for NOPs of `length` bytes. */
+static void add_rate(struct probe *probe, const char *key, const char *title,
+                     const struct curve *curve, double length, double footprint)
+{
+    struct finding *finding =
+        finding_add(probe->results, key, title, GROUP_FRONT, IN_BYTES_PER_CYCLE);
+    finding_inconclusive(finding, "the L1I's size is not known");
+    for (size_t i = curve->count; i-- && curve->points[i].x >= footprint;) {
+        double rate = length / curve->points[i].y;
+        finding_measured(finding, rate, rate, rate);
+        finding_shown_by(finding, curve, NAN);
+    }
+}
+
+static void settle_op_cache(struct probe *probe, const struct sources *longs,
+                            const struct sources *shorts)
+{
+    struct finding *entries = finding_add(probe->results, "op_cache.entries",
+                                          "Op cache, instructions", GROUP_FRONT, IN_ENTRIES);
+    struct finding *rate = finding_add(probe->results, "fetch.op_cache_rate",
+                                       "Instructions from the op cache", GROUP_FRONT, IN_PER_CYCLE);
+    if (!has_op_cache(longs, shorts)) {
+        finding_inconclusive(entries, "no source was faster than the L1I, so there may be none");
+        finding_inconclusive(rate, "no op cache was seen");
+        return;
+    }
+    const struct source *source = &longs->sources[0];
+    double each = source->bytes_per_cycle / source->rate;
+    finding_measured(entries, floor(source->knee.last_fast / each), floor(source->knee.low / each),
+                     ceil(source->knee.high / each));
+    finding_shown_by(entries, source->curve, source->knee.last_fast);
+    text_set(&entries->reason, "of %.0f-byte NOPs; other code may pack differently", each);
+    finding_measured(rate, source->rate, source->rate, source->rate);
+}
+
+void measure_fetch(struct probe *probe)
+{
+    struct sources shorts = sweep_nops(probe, OP_NOP, "fetch.4", "Fetching 4-byte NOPs"), second;
+    const struct sources *longs = &shorts;
+    if (op_is_available(OP_LONG_NOP)) {
+        second = sweep_nops(probe, OP_LONG_NOP, "fetch.8", "Fetching 8-byte NOPs");
+        longs = &second;
+    }
+    settle_op_cache(probe, longs, &shorts);
+    size_t l1i = has_op_cache(longs, &shorts);
+    struct finding *size = finding_add(probe->results, "l1i.size", "L1I", GROUP_FRONT, IN_BYTES);
+    if (ends(longs, l1i) && l1i + 1 < longs->count &&
+        longs->sources[l1i].rate > 1.15 * longs->sources[l1i + 1].rate)
+        finding_from_knee(size, longs->sources[l1i].curve, longs->sources[l1i].knee, 0);
+    else
+        measure_scatter(probe, size);
+    const struct curve *curve = curve_get(probe->results, longs == &shorts ? "fetch.4" : "fetch.8");
+    double length = longs == &shorts ? 4 : 8;
+    add_rate(probe, "fetch.l1i_bytes_per_cycle", "Code from the L1I", curve, length,
+             0.8 * size->value);
+    add_rate(probe, "fetch.l2_bytes_per_cycle", "Code from the L2", curve, length,
+             2.5 * size->value);
+}
+
+struct page_chains {
+    struct sled spread, packed;
+};
+
+/* The packed chain has the same branches in the same cache sets, on few pages. */
+static double read_pages(struct probe *probe, void *context, long pages)
+{
+    const struct page_chains *chains = context;
+    return sled_cycles(probe, &chains->spread, pages) / sled_cycles(probe, &chains->packed, pages);
+}
+
+void measure_itlb(struct probe *probe)
+{
+    enum { MOST_PAGES = 512 };
+    struct finding *entries =
+        finding_add(probe->results, "itlb.entries", "Instruction TLB", GROUP_FRONT, IN_ENTRIES);
+    double page = finding_value(probe->results, "page.size");
+    long spacing = (isnan(page) ? 4096 : (long)page) + LINE;
+    size_t bytes = sled_bytes(spacing, MOST_PAGES);
+    struct arena arena = arena_take(bytes, bytes, false);
+    if (!arena.bytes || !code_allow(arena)) {
+        finding_inconclusive(entries, "the memory limit leaves no room for it");
+        arena_give_back(arena);
+        return;
+    }
+    struct page_chains chains = {
+        sled_write(code_begin_at((uint8_t *)arena.bytes), OP_JUMP, spacing, MOST_PAGES),
+        sled_write(code_begin(sled_bytes(LINE, MOST_PAGES)), OP_JUMP, LINE, MOST_PAGES)};
+    struct curve *curve = curve_add(probe->results, "itlb", "Instruction TLB", GROUP_FRONT, "pages",
+                                    "time over that of packed jumps");
+    curve->log_x = true;
+    struct search search = {read_pages, &chains, {6, MOST_PAGES, 1.7, 0.15}, .precision = 0.01};
+    finding_from_knee(entries, curve, search_step(probe, search, curve), 0);
+    arena_give_back(arena);
+}
