@@ -45,10 +45,16 @@ static struct finding *settle(struct probe *probe, const char *key, const char *
     return finding;
 }
 
+/* Knees that one structure sets differ a little with the filler. */
+static bool is_explained_by(double entries, double limit)
+{
+    return entries >= 0.98 * limit - 1.5;
+}
+
 /* Turns it into a lower bound if `limit` entries of something else could explain the knee. */
 static void exclude(struct finding *finding, double limit, const char *what)
 {
-    if (finding->status != STATUS_MEASURED || !(finding->value >= 0.97 * limit - 2))
+    if (finding->status != STATUS_MEASURED || !is_explained_by(finding->value, limit))
         return;
     finding_at_least(finding, finding->value, "");
     text_set(&finding->reason, "%s ran out first", what);
@@ -103,7 +109,7 @@ static void measure_load_queue(struct probe *probe)
 {
     struct overlap found = search_within_window(probe, FILL_LOADS);
     double registers = bound_of(probe, "core.int_renames");
-    if (entries_of(found) >= 0.97 * registers - 2) {
+    if (is_explained_by(entries_of(found), registers)) {
         bool can_discard = op_is_available(OP_LOAD_DISCARD);
         struct overlap other =
             search_within_window(probe, can_discard ? FILL_DISCARDED_LOADS : FILL_MIXED_LOADS);

@@ -116,6 +116,9 @@ static void emit_one(struct code *code, enum op op, enum result result, int d, i
 {
     bool reads_vectors =
         op == OP_FP_COMPARE || op == OP_FP_TO_INT || (result == TO_VECTOR && op != OP_INT_TO_FP);
+    /* Some x86 cores keep a branch out of their op cache if it touches a 32-byte boundary. */
+    if (op == OP_IF_NEGATIVE && code->target == &target_x86 && (uintptr_t)code->at % 32 >= 26)
+        code->target->pad(code, -(uintptr_t)code->at % 32);
     if (op == OP_IF_NEGATIVE)
         code_skip_if(code, op, 0);
     else if (op == OP_LOAD_INDEXED && a == d)

@@ -104,11 +104,12 @@ static int by_speed(const void *a, const void *b)
     return (left->capacity < right->capacity) - (left->capacity > right->capacity);
 }
 
-/* Favoured cores of one kind differ in capacity by a few percent. */
+/* Favoured cores of one kind differ in capacity by a few percent. What is unknown is no difference.
+ */
 static bool is_same_kind(struct kind a, struct kind b)
 {
-    return a.is_atom == b.is_atom && a.identity == b.identity &&
-           fabs(a.capacity - b.capacity) <= 0.2 * a.capacity;
+    return a.is_atom == b.is_atom && (a.identity == b.identity || !a.identity || !b.identity) &&
+           (fabs(a.capacity - b.capacity) <= 0.2 * a.capacity || !a.capacity || !b.capacity);
 }
 
 size_t cores_of_each_kind(const int *cpus, size_t count, int chosen[MOST_CPUS])

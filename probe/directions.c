@@ -74,8 +74,13 @@ struct patterns {
     double learnt_cycles, random_cycles;
 };
 
+/* Exactly half are taken, since taken branches cost more even when foreseen. */
 static struct trial pattern_trial(const struct patterns *patterns, long length)
 {
+    long count = length * patterns->branches;
+    uint64_t seed = 1;
+    for (long i = 0, left = count / 2; i < count; left -= patterns->outcomes[i++])
+        patterns->outcomes[i] = random_next(&seed) % (uint64_t)(count - i) < (uint64_t)left;
     struct code code = code_begin(32 * (size_t)patterns->branches);
     const uint8_t *top = begin_rows(&code, length);
     for (long i = 0; i < patterns->branches; i++) {
@@ -84,7 +89,6 @@ static struct trial pattern_trial(const struct patterns *patterns, long length)
         code_skip_if(&code, OP_IF_NOT_ZERO, 1);
     }
     emit_with(&code, OP_OFFSET, CURSOR, CURSOR, patterns->branches);
-    long count = length * patterns->branches;
     return (struct trial){end_rows(&code, top), patterns->outcomes, patterns->outcomes + count,
                           (double)count, LEARNING_PASSES};
 }
@@ -112,7 +116,7 @@ static void measure_pattern(struct probe *probe, struct patterns patterns, const
                             const char *title)
 {
     struct finding *finding = finding_add(probe->results, key, title, GROUP_FRONT, IN_ENTRIES);
-    long shortest = patterns.branches > 16 ? 2 : 16;
+    long shortest = patterns.branches > 16 ? 2 : 32;
     long longest = (long)min_u64(MOST_ROWS, (uint64_t)(MOST_OUTCOMES / patterns.branches));
     patterns.learnt_cycles = measure(probe, pattern_trial(&patterns, shortest)).cycles;
     struct trial unlearnt = pattern_trial(&patterns, longest);
@@ -136,8 +140,6 @@ static void measure_pattern(struct probe *probe, struct patterns patterns, const
 void measure_patterns(struct probe *probe)
 {
     uint8_t *outcomes = must_resize(NULL, MOST_OUTCOMES);
-    for (size_t i = 0; i < MOST_OUTCOMES; i++)
-        outcomes[i] = random_next(&probe->seed) & 1;
     measure_pattern(probe, (struct patterns){1, outcomes}, "branch.pattern_length",
                     "Random outcomes that one branch can repeat");
     measure_pattern(probe, (struct patterns){16, outcomes}, "branch.pattern_outcomes_16",

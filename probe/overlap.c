@@ -119,7 +119,7 @@ static void emit_link(struct code *code, enum filler filler, int side)
         emit(code, OP_INT_TO_FP, LATE_VECTOR + side, LATE + side, 0);
 }
 
-/* The control follows one cursor twice, so the two take turns at it. */
+/* In the control, each miss waits for the other. */
 static double pair_cycles(struct probe *probe, enum filler filler, long count, long loads,
                           bool is_control)
 {
@@ -129,17 +129,19 @@ static double pair_cycles(struct probe *probe, enum filler filler, long count, l
     emit(&code, OP_TEST, 0, ZERO, ZERO);
     const uint8_t *top = code_top(&code);
     for (int side = 0; side < 2; side++) {
+        if (is_control) {
+            emit(&code, OP_AND, LATE + side, LATE + side, CURSOR + !side);
+            emit(&code, OP_SUM, CURSOR + side, CURSOR + side, LATE + side);
+        }
         for (long i = 0; i < loads; i++)
-            emit_with(&code, OP_LOAD8, CURSOR + side, CURSOR + (is_control && !i ? !side : side),
-                      0);
+            emit_with(&code, OP_LOAD8, CURSOR + side, CURSOR + side, 0);
         emit_link(&code, filler, side);
         for (long i = 0; i < count; i++)
             emit_filler(&code, filler, i, side);
     }
     code_loop(&code, top);
-    if (!is_control)
-        emit_with(&code, OP_STORE8, CURSOR, R_FIRST, 0);
-    emit_with(&code, OP_STORE8, CURSOR + 1, R_FIRST, 8);
+    for (int side = 0; side < 2; side++)
+        emit_with(&code, OP_STORE8, CURSOR + side, R_FIRST, 8L * side);
     struct trial trial = {code_end(&code), cursors, scratch, 1, .warm_rounds = 3, .min_rounds = 32};
     return sample(probe, trial).cycles;
 }

@@ -67,6 +67,6 @@ void measure_returns(struct probe *probe)
     struct curve *curve = curve_add(probe->results, "return_stack", "Return stack", GROUP_FRONT,
                                     "depth", "cycles added to the outermost return");
     curve->log_x = true;
-    struct search search = {read_nesting, NULL, {2, DEEPEST, .limit = penalty / 2}};
+    struct search search = {read_nesting, NULL, {2, DEEPEST, .limit = penalty / 4}};
     finding_from_knee(finding, curve, search_step(probe, search, curve), 0);
 }

@@ -39,6 +39,8 @@ double sled_cycles(struct probe *probe, const struct sled *sled, long count)
     /* A loop of NOPs has the two instructions of its end in place of a step. */
     double operations =
         sled->operations > 1 ? (double)((count - 1) * sled->operations + 2) : (double)count;
-    struct trial trial = {run, .operations = operations, .warm_rounds = 3};
+    /* The sampler's own code displaces some of a loop that nearly fills the L1I. */
+    struct trial trial = {run, .operations = operations, .warm_rounds = 3,
+                          .min_rounds = count * sled->spacing < 200 << 10 ? 6 : 1};
     return sample(probe, trial).cycles;
 }
