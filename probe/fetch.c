@@ -41,7 +41,7 @@ static struct sources sweep_nops(struct probe *probe, enum op nop, const char *n
             rate * LINE / (double)sled.operations, rate, {"it is too large to be an L1I"}, curve};
         if (plateaus[i].last <= LARGEST_L1I)
             found.sources[i].knee = search_plateau_end(
-                probe, search, plateaus[i], probe->sampler.is_quiet ? 0.025 : 0.05, curve);
+                probe, search, plateaus[i], probe->sampler.is_quiet ? 0.008 : 0.05, curve);
     }
     return found;
 }

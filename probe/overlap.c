@@ -6,6 +6,9 @@
 
 enum { CHAIN_BYTES = 256 << 20, NODE_SPACING = 2048, MOST_LOADS = 8, SCRATCH_LINES = 60 };
 
+#define LIMIT 0.88 /* near the top of the step, where the last of the overlap goes */
+#define MARGIN 2.2 /* a miss lasts this many times as long as the fillers after it */
+
 /* Integer registers, then vector ones. Fillers write the last few of each in turn. */
 enum { CURSOR = R_TEMP, LATE = CURSOR + 2, ZERO = LATE + 2, SINK, SINKS = 5 };
 enum { LATE_VECTOR, ONE = LATE_VECTOR + 2, VECTOR_SINK, VECTOR_SINKS = 12 };
@@ -142,27 +145,32 @@ static double pair_cycles(struct probe *probe, enum filler filler, long count, l
     code_loop(&code, top);
     for (int side = 0; side < 2; side++)
         emit_with(&code, OP_STORE8, CURSOR + side, R_FIRST, 8L * side);
-    struct trial trial = {code_end(&code), cursors, scratch, 1, .warm_rounds = 3, .min_rounds = 32};
+    struct trial trial = {code_end(&code), cursors, scratch, 1, .warm_rounds = 3, .min_rounds = 64};
     return sample(probe, trial).cycles;
 }
 
 /* Fillers that take as long as a miss would hide it, so then a miss is several dependent loads. */
 static long loads_for(const struct setup *setup, long count)
 {
-    return (long)fmax(1, ceil(1.6 * (double)count * setup->filler_cycles / setup->miss_cycles));
+    return (long)fmax(1, ceil(MARGIN * (double)count * setup->filler_cycles / setup->miss_cycles));
 }
 
+/* Misses vary, so a point that is near the limit is taken again. */
 static double read_overlap(struct probe *probe, void *context, long count)
 {
     const struct setup *setup = context;
     long loads = loads_for(setup, count);
-    return pair_cycles(probe, setup->filler, count, loads, false) /
-           pair_cycles(probe, setup->filler, count, loads, true);
+    double overlapped = 0, serial = 0;
+    for (int i = 0; i < 4 && (!i || fabs(overlapped / serial - LIMIT) < 0.08); i++) {
+        overlapped += pair_cycles(probe, setup->filler, count, loads, false);
+        serial += pair_cycles(probe, setup->filler, count, loads, true);
+    }
+    return overlapped / serial;
 }
 
 struct step_rule overlap_rule(long most)
 {
-    return (struct step_rule){1, (double)most, .limit = 0.88};
+    return (struct step_rule){1, (double)most, .limit = LIMIT};
 }
 
 struct overlap overlap_search(struct probe *probe, enum filler filler, long most)
@@ -178,7 +186,8 @@ struct overlap overlap_search(struct probe *probe, enum filler filler, long most
     struct setup setup = {filler, pair_cycles(probe, FILL_NOPS, 0, 1, true) / 2,
                           pair_cycles(probe, filler, TIMED_FILLERS, 0, false) /
                               (2 * TIMED_FILLERS)};
-    most = (long)fmin((double)most, MOST_LOADS * setup.miss_cycles / (1.6 * setup.filler_cycles));
+    most =
+        (long)fmin((double)most, MOST_LOADS * setup.miss_cycles / (MARGIN * setup.filler_cycles));
     char name[48], title[64];
     snprintf(name, sizeof name, "overlap.%s", fillers[filler].name);
     snprintf(title, sizeof title, "%s between two misses", fillers[filler].title);

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CLASSES = 64, MIX_LENGTH = 180, ALONE_LENGTH = 120 };
+enum { MOST_CLASSES = 64, MIX_LENGTH = 120, ALONE_LENGTH = 120 };
 
 struct member {
     const struct class_probe *class;

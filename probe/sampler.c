@@ -17,6 +17,7 @@ enum {
     SAMPLES_IN_VISIT = 5,
     TRIES_IN_VISIT = 60,
     VISITS = 5,
+    AVERAGED_ROUNDS = 32,
 };
 
 #define CLOCK_TOLERANCE 0.015
@@ -218,12 +219,11 @@ static uint64_t choose_rounds(const struct sampler *sampler, const struct trial 
 }
 
 /* The cost of calling the routine and leaving its loop shows at this precision, so one more run,
- * of twice the length, cancels it. A long run needs no such help. */
+ * of twice the length, cancels it. That would only add to the scatter of rounds that differ. */
 static struct estimate sample_quietly(const struct sampler *sampler, const struct trial *trial,
                                       uint64_t rounds, double ns)
 {
-    if (ns < 8 * sampler->sample_ns) {
-        ns = time_ns(sampler, trial, rounds);
+    if (ns < 8 * sampler->sample_ns && trial->min_rounds < AVERAGED_ROUNDS) {
         double longer = time_ns(sampler, trial, 2 * rounds);
         ns = fabs(longer - 2 * ns) < 0.1 * ns ? longer - ns : longer / 2;
     }
