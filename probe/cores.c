@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 size_t cores_allowed(int cpus[MOST_CPUS])
 {
@@ -75,11 +76,11 @@ double cores_claimed_ghz(int cpu)
     return ghz;
 }
 
-/* Intel's small cores are listed as "4-7,12". */
-static bool is_atom(int cpu)
+/* Whether a file that reads like "4-7,12" lists it. */
+static bool is_listed(const char *path, int cpu)
 {
     char list[1024];
-    if (!read_line("/sys/devices/cpu_atom/cpus", list, sizeof list))
+    if (!read_line(path, list, sizeof list))
         return false;
     for (char *at = list, *end;; at = end + 1) {
         long first = strtol(at, &end, 10), last = *end == '-' ? strtol(end + 1, &end, 10) : first;
@@ -95,6 +96,13 @@ struct kind {
     bool is_atom;
     double identity, capacity;
 };
+
+static struct kind kind_of(int cpu)
+{
+    return (struct kind){cpu, is_listed("/sys/devices/cpu_atom/cpus", cpu),
+                         cpu_number(cpu, "regs/identification/midr_el1"),
+                         cpu_number(cpu, "cpu_capacity")};
+}
 
 static int by_speed(const void *a, const void *b)
 {
@@ -117,9 +125,7 @@ size_t cores_of_each_kind(const int *cpus, size_t count, int chosen[MOST_CPUS])
     static struct kind kinds[MOST_CPUS];
     size_t kind_count = 0;
     for (size_t i = 0; i < count; i++) {
-        struct kind kind = {cpus[i], is_atom(cpus[i]),
-                            cpu_number(cpus[i], "regs/identification/midr_el1"),
-                            cpu_number(cpus[i], "cpu_capacity")};
+        struct kind kind = kind_of(cpus[i]);
         size_t known = 0;
         while (known < kind_count && !is_same_kind(kinds[known], kind))
             known++;
@@ -130,4 +136,47 @@ size_t cores_of_each_kind(const int *cpus, size_t count, int chosen[MOST_CPUS])
     for (size_t i = 0; i < kind_count; i++)
         chosen[i] = kinds[i].cpu;
     return kind_count;
+}
+
+static bool is_sibling(int cpu, int other)
+{
+    char path[128];
+    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
+    return other != cpu && is_listed(path, other);
+}
+
+static bool is_neighbour(int cpu, int other)
+{
+    static const char package[] = "topology/physical_package_id";
+    return other != cpu && other / 4 == cpu / 4 && !is_sibling(cpu, other) &&
+           is_same_kind(kind_of(cpu), kind_of(other)) &&
+           cpu_number(cpu, package) == cpu_number(other, package);
+}
+
+struct haunts cores_haunts(int cpu, const int *cpus, size_t count, bool is_fixed)
+{
+    struct haunts haunts = {{cpu}, 1};
+    for (int pass = 0; pass < 2 - is_fixed; pass++)
+        for (size_t i = 0; i < count && haunts.count < sizeof haunts.cpus / sizeof(int); i++)
+            if ((pass ? is_neighbour : is_sibling)(cpu, cpus[i]))
+                haunts.cpus[haunts.count++] = cpus[i];
+    return haunts;
+}
+
+double cores_idle_seconds(int cpu)
+{
+    FILE *file = fopen("/proc/stat", "r");
+    double ticks = 0, idle;
+    bool has_sibling = false;
+    int other;
+    for (char line[256]; file && fgets(line, sizeof line, file);)
+        if (line[3] != ' ' && // NOLINTNEXTLINE(cert-err34-c)
+            sscanf(line, "cpu%d %*f %*f %*f %lf", &other, &idle) == 2 &&
+            (other == cpu || is_sibling(cpu, other))) {
+            ticks += idle;
+            has_sibling |= other != cpu;
+        }
+    if (file)
+        fclose(file);
+    return has_sibling ? ticks / (double)sysconf(_SC_CLK_TCK) : NAN;
 }

@@ -162,6 +162,6 @@ void measure_itlb(struct probe *probe)
                                     "time over that of packed jumps");
     curve->log_x = true;
     struct search search = {read_pages, &chains, {6, MOST_PAGES, 1.7, 0.15}, .precision = 0.01};
-    finding_from_knee(entries, curve, search_step(probe, search, curve), 0);
+    finding_from_knee(entries, curve, search_step_twice(probe, search, curve), 0);
     arena_give_back(arena);
 }

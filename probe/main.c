@@ -138,8 +138,9 @@ int main(int argc, char **argv)
 
     struct probe_results *results = NULL, **last = &results;
     for (size_t i = 0; i < kinds && !(i && probe_is_interrupted); i++, last = &(*last)->next)
-        *last = probe_core(chosen[i], cpus, count,
-                           (struct run_plan){options.only, i > 0, RUN_SECONDS / (double)kinds});
+        *last = probe_core(
+            chosen[i], cpus, count,
+            (struct run_plan){options.only, i > 0, options.cpu, RUN_SECONDS / (double)kinds});
     if (options.has_table)
         probe_print_table(json == stdout ? stderr : stdout, results);
     if (json)

@@ -195,7 +195,7 @@ struct overlap overlap_search(struct probe *probe, enum filler filler, long most
                                     "time over that of misses in series");
     curve->log_x = true;
     found.curve = curve;
-    found.knee = search_step(
+    found.knee = search_step_twice(
         probe, (struct search){read_overlap, &setup, overlap_rule(most), .precision = 0.004},
         curve);
     return found;

@@ -68,5 +68,5 @@ void measure_returns(struct probe *probe)
                                     "depth", "cycles added to the outermost return");
     curve->log_x = true;
     struct search search = {read_nesting, NULL, {2, DEEPEST, .limit = penalty / 4}};
-    finding_from_knee(finding, curve, search_step(probe, search, curve), 0);
+    finding_from_knee(finding, curve, search_step_twice(probe, search, curve), 0);
 }

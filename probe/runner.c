@@ -154,7 +154,13 @@ static void run_task(struct probe *probe, struct task *task, double patience_ns)
     struct sampler *sampler = &probe->sampler;
     sampler->patience_ns = patience_ns;
     sampler->estimates = sampler->shared_estimates = 0;
+    size_t haunt_count = sampler->haunts.count;
+    if (task->stage->group == GROUP_CHIP) { /* there it matters which CPU is which */
+        pin_to(probe->results->cpu);
+        sampler->haunts.count = 1;
+    }
     task->stage->run(probe);
+    sampler->haunts.count = haunt_count;
     if (!probe_is_interrupted)
         findings_remove(probe->results, task);
     for (struct finding *finding = probe->results->findings; finding; finding = finding->next) {
@@ -164,7 +170,7 @@ static void run_task(struct probe *probe, struct task *task, double patience_ns)
     }
     task->has_run = true;
     task->is_spoilt = false;
-    if (sampler->shared_estimates * 20 > sampler->estimates)
+    if (sampler->shared_estimates * 20 > sampler->estimates || sampler->may_be_shared)
         spoil(probe, task);
 }
 
@@ -194,7 +200,8 @@ static void run_schedule(struct probe *probe, struct schedule *schedule, const c
         struct task *task = &schedule->tasks[turn % schedule->count];
         const struct stage *stage = task->stage;
         double spare = spare_ns(schedule, deadline_ns);
-        if (task->has_run && !(task->is_spoilt && spare > 1.5e9 * stage->seconds))
+        if (task->has_run &&
+            (!task->is_spoilt || spare < 1.5e9 * stage->seconds || probe->sampler.may_be_shared))
             continue;
         show_progress(stage->name, turn % schedule->count, schedule->count);
         if (no_code && !stage->is_ahead_of_time) {
@@ -217,6 +224,8 @@ void runner_run(struct probe *probe, struct run_plan plan)
     for (size_t i = 0; stage_at(i); i++)
         if (is_wanted(stage_at(i), plan) && !(plan.skips_chip && stage_at(i)->group == GROUP_CHIP))
             schedule_stage(&schedule, stage_at(i));
+    probe->sampler.haunts =
+        cores_haunts(probe->results->cpu, probe->cpus, probe->cpu_count, plan.keeps_to_core);
     const char *no_timer = sampler_start(&probe->sampler), *no_code = code_open();
     if (no_timer || no_code)
         probe_warn(probe->results, "%s", no_timer ? no_timer : no_code);
@@ -224,7 +233,7 @@ void runner_run(struct probe *probe, struct run_plan plan)
         skip_stage(probe, schedule.tasks[i].stage, no_timer);
     if (!no_timer) {
         if (!no_code)
-            sibling_watch(probe);
+            sibling_watch(probe, plan.seconds * 1e9 / 4);
         run_schedule(probe, &schedule, no_code, start_ns + plan.seconds * 1e9);
         sibling_report(probe);
     }

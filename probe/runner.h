@@ -11,7 +11,7 @@ void runner_list(FILE *out);
 
 struct run_plan {
     const char *only; /* keys or their beginnings, between commas; NULL for all */
-    bool skips_chip;
+    bool skips_chip, keeps_to_core;
     double seconds; /* it stops waiting for a quiet core so as to end by then */
 };
 

@@ -17,6 +17,7 @@ enum {
     SAMPLES_IN_VISIT = 5,
     TRIES_IN_VISIT = 60,
     VISITS = 5,
+    STAY_NS = 1000000, /* on a shared core, before trying another */
     AVERAGED_ROUNDS = 32,
 };
 
@@ -136,7 +137,6 @@ static double multiply_latency(const struct sampler *sampler)
 
 const char *sampler_start(struct sampler *sampler)
 {
-    *sampler = (struct sampler){0};
     study_timer(sampler);
     if (sampler->tick_ns * TICKS_IN_SAMPLE > LONGEST_SAMPLE_NS)
         return "the timer is too coarse; it must step at least every 4 microseconds";
@@ -152,28 +152,38 @@ const char *sampler_start(struct sampler *sampler)
     return NULL;
 }
 
-static double cycles_of_round(const struct sampler *sampler, const struct trial *trial, double ghz)
+/* The first run brings its code back after a trial that displaced it. */
+double sampler_round_cycles(const struct sampler *sampler, const struct trial *trial, double ghz)
 {
+    trial->run(2, trial->first, trial->second);
     return time_ns(sampler, trial, trial->min_rounds) * ghz / (double)trial->min_rounds;
 }
 
-/* Its first run brings its code back after a trial that displaced it. */
-static bool is_alone(const struct sampler *sampler, double ghz)
+bool sampler_is_alone(const struct sampler *sampler, double ghz)
 {
-    const struct trial *sentinel = &sampler->sentinel;
-    if (!sentinel->run)
-        return true;
-    sentinel->run(2, sentinel->first, sentinel->second);
-    return cycles_of_round(sampler, sentinel, ghz) < sampler->sentinel_limit;
+    return !sampler->sentinel.run ||
+           sampler_round_cycles(sampler, &sampler->sentinel, ghz) < sampler->sentinel_limit;
 }
 
-/* Polls until the sibling stops, or patience runs out. */
+bool sampler_move(struct sampler *sampler)
+{
+    struct haunts *haunts = &sampler->haunts;
+    if (haunts->count < 2)
+        return false;
+    haunts->current = (haunts->current + 1) % haunts->count;
+    return pin_to(haunts->cpus[haunts->current]);
+}
+
+/* Polls until the sibling stops, or patience runs out. Another core may be free sooner; and moving
+ * onto the CPU of a busy sibling leaves this one idle, until the kernel balances them again. */
 static bool wait_until_alone(struct sampler *sampler, double *ghz)
 {
-    for (double start = now_ns();;) {
+    for (double start = now_ns(), arrival = start;;) {
         *ghz = sampler_ghz(sampler);
-        if (is_alone(sampler, *ghz))
+        if (sampler_is_alone(sampler, *ghz))
             return true;
+        if (start - arrival > STAY_NS && sampler_move(sampler))
+            arrival = now_ns();
         double now = now_ns();
         sampler->patience_ns -= now - start;
         start = now;
@@ -252,7 +262,7 @@ struct estimate sample(struct probe *probe, struct trial trial)
         double after = sampler_ghz(sampler);
         if (fabs(after - before) > CLOCK_TOLERANCE * before)
             continue;
-        samples_add(was_alone && is_alone(sampler, after) ? &solo : &shared,
+        samples_add(was_alone && sampler_is_alone(sampler, after) ? &solo : &shared,
                     ns / ((double)rounds * trial.operations), (before + after) / 2);
         if (solo.count == wanted || (shared.count >= wanted && sampler->patience_ns <= 0))
             break;
@@ -260,7 +270,7 @@ struct estimate sample(struct probe *probe, struct trial trial)
     sampler->solo_samples += solo.count;
     sampler->shared_samples += shared.count;
     sampler->estimates++;
-    sampler->shared_estimates += !solo.count && shared.count;
+    sampler->shared_estimates += !solo.count;
     if (probe_is_interrupted)
         solo.count = shared.count = 0;
     return summarise(solo.count ? &solo : &shared);

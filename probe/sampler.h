@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "cores.h"
 #include "results.h"
 
 #include <signal.h>
@@ -18,9 +19,10 @@ typedef void routine(uint64_t rounds, void *first, void *second);
 struct trial {
     routine *run;
     void *first, *second;
-    double operations;    /* in a round; times are given for one of them */
-    uint64_t warm_rounds; /* run once beforehand, untimed */
-    uint64_t min_rounds;  /* the least in a sample, where rounds differ and must be averaged */
+    double operations; /* in a round; times are given for one of them */
+    uint64_t
+        warm_rounds; /* run beforehand, untimed, and again after a wait or a move to another CPU */
+    uint64_t min_rounds; /* the least in a sample, where rounds differ and must be averaged */
 };
 
 /* All NAN if the run was interrupted or no sample could be trusted. */
@@ -38,6 +40,8 @@ struct sampler {
     uint64_t chain_rounds;
     struct trial sentinel; /* without `run` if the window has not been found */
     double sentinel_limit; /* cycles a round above which a sibling is running */
+    bool may_be_shared;    /* even the samples that the sentinel passes seem to have a sibling */
+    struct haunts haunts;  /* where it may go when a sibling keeps its core busy */
     double patience_ns;    /* the time left to wait for the core to be alone */
     uint64_t solo_samples, shared_samples;
     uint64_t estimates, shared_estimates; /* all, and those made without any solo sample */
@@ -53,8 +57,17 @@ double now_ns(void);
 /* Studies the timer. Returns why nothing can be timed, or NULL. */
 const char *sampler_start(struct sampler *sampler);
 
+/* Moves the thread on to the next of its haunts; false if it has only one. */
+bool sampler_move(struct sampler *sampler);
+
 /* The clock just now, from one chain. */
 double sampler_ghz(const struct sampler *sampler);
+
+/* One run of the trial's `min_rounds`, unchecked. */
+double sampler_round_cycles(const struct sampler *sampler, const struct trial *trial, double ghz);
+
+/* By one run of the sentinel. */
+bool sampler_is_alone(const struct sampler *sampler, double ghz);
 
 /* One visit: warms the trial up, then takes a few samples, within a millisecond or so. */
 struct estimate sample(struct probe *probe, struct trial trial);

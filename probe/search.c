@@ -90,6 +90,34 @@ struct knee search_step(struct probe *probe, struct search search, struct curve 
     return knee;
 }
 
+static bool agree(struct knee a, struct knee b)
+{
+    if (a.doubt || b.doubt)
+        return a.doubt == b.doubt;
+    return fabs(a.last_fast - b.last_fast) <= fmax(0.03 * a.last_fast, a.first_slow - a.last_fast);
+}
+
+struct knee search_step_twice(struct probe *probe, struct search search, struct curve *curve)
+{
+    struct knee knees[4];
+    double low = INFINITY, high = 0;
+    for (size_t i = 0; i < sizeof knees / sizeof *knees; i++) {
+        curve->count = 0;
+        struct knee knee = knees[i] = search_step(probe, search, curve);
+        if (!knee.doubt) {
+            knee.low = low = fmin(low, knee.low);
+            knee.high = high = fmax(high, knee.high);
+        }
+        bool is_settled = probe->sampler.is_quiet;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            is_settled |= agree(knees[earlier], knee);
+        if (is_settled)
+            return knee;
+        sampler_move(&probe->sampler);
+    }
+    return (struct knee){.doubt = "the knee was in a different place each time"};
+}
+
 struct knee search_plateau_end(struct probe *probe, struct search search, struct plateau plateau,
                                double tolerance, struct curve *curve)
 {

@@ -15,6 +15,10 @@ struct search {
 /* Climbs until a step appears, narrows it down, then measures its sides again. */
 struct knee search_step(struct probe *probe, struct search search, struct curve *curve);
 
+/* The same, afresh and on each of its haunts in turn, until two searches agree. The curve is the
+ * last one's, and the interval covers them all. */
+struct knee search_step_twice(struct probe *probe, struct search search, struct curve *curve);
+
 /* Narrows down where the curve leaves `plateau` by more than `tolerance`. Uses all of `search`
  * but its rule. */
 struct knee search_plateau_end(struct probe *probe, struct search search, struct plateau plateau,
