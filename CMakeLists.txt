@@ -68,10 +68,16 @@ install(TARGETS cputwin plugin-api1 plugin-api2 DESTINATION lib/cputwin)
 install(DIRECTORY machines DESTINATION lib/cputwin)
 install(FILES ${PROJECT_BINARY_DIR}/links/cputwin DESTINATION bin)
 
+# The probe once more, for the unit tests and the linter.
+file(GLOB PROBE_SOURCES CONFIGURE_DEPENDS probe/*.c)
+list(FILTER PROBE_SOURCES EXCLUDE REGEX "/(results|table|json)[.]c$")
+add_library(probe_parts STATIC EXCLUDE_FROM_ALL ${PROBE_SOURCES})
+target_compile_options(probe_parts PRIVATE -Wno-missing-field-initializers)
+
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 file(GLOB UNIT_SOURCES CONFIGURE_DEPENDS tests/unit/*.c)
 if(CMOCKA_FOUND AND UNIT_SOURCES)
     add_executable(unit-tests EXCLUDE_FROM_ALL ${UNIT_SOURCES})
     target_compile_definitions(unit-tests PRIVATE TESTS_DIRECTORY="${PROJECT_SOURCE_DIR}/tests")
-    target_link_libraries(unit-tests PRIVATE simulator PkgConfig::CMOCKA)
+    target_link_libraries(unit-tests PRIVATE probe_parts simulator llvm_mc PkgConfig::CMOCKA)
 endif()

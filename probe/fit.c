@@ -71,6 +71,8 @@ static struct knee fit_capacity(const struct curve *curve, double grain, double 
     knee.above = best.costs[0];
     if (best.costs[0] < min_cost)
         knee.doubt = "a miss cost too little to be seen";
+    else if (best.costs[0] < 25 * sqrt(best.error / (double)curve->count))
+        knee.doubt = "the curve is too noisy to fit";
     else if (knee.high > 1.4 * knee.low)
         knee.doubt = "capacities far apart fit the curve equally well";
     return knee;

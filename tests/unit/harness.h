@@ -1,31 +1,9 @@
-/* harness.h: what the unit tests share. */
+/* harness.h: what the simulator's unit tests share. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-#undef fail /* the name is base/error.h's */
+#include "suite.h"
 
 #include "core/core.h"
-
-/* Defines a test and adds it to the run. */
-#define TEST(name)                                            \
-    static void name(void);                                   \
-    static void run_##name(void **state)                      \
-    {                                                         \
-        (void)state;                                          \
-        name();                                               \
-    }                                                         \
-    __attribute__((constructor)) static void add_##name(void) \
-    {                                                         \
-        harness_add(#name, run_##name);                       \
-    }                                                         \
-    static void name(void)
-
-void harness_add(const char *name, CMUnitTestFunction function);
 
 /* tests/unit/toy.yaml, after the given KEY=VALUE settings. */
 #define TOY(...) toy_machine((char *[]){"core.width=4", ##__VA_ARGS__, NULL})
