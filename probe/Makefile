@@ -13,10 +13,9 @@ define rules
 $(OUT)/cputwin-probe-$1: $(NAMES:%=$(OUT)/probe/$1/%.o)
 	@$1-linux-gnu-gcc -static -pthread -o $$@ $$^ -lm
 
-$(OUT)/probe/$1/%.o: probe/%.c
+$(OUT)/probe/$1/%.o: probe/%.c $(wildcard probe/*.h) src/base/arith.h
 	@mkdir -p $$(@D)
-	@$1-linux-gnu-gcc $(FLAGS) -MMD -MP -c -o $$@ $$<
+	@$1-linux-gnu-gcc $(FLAGS) -c -o $$@ $$<
 endef
 
 $(foreach isa,$(ISAS),$(eval $(call rules,$(isa))))
--include $(wildcard $(OUT)/probe/*/*.d)

@@ -292,3 +292,22 @@ void measure_classes(struct probe *probe)
             measure_form(probe, class, available_form(class->wide_op), true);
     }
 }
+
+bool is_class_key(const char *key)
+{
+    static const char *const fields[] = {"",
+                                         ".latency",
+                                         ".per_cycle",
+                                         ".wide_latency",
+                                         ".wide_per_cycle",
+                                         ".round_trip",
+                                         ".accumulate_latency"};
+    for (const struct class_probe *class = class_probes; class->name; class ++)
+        for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+            char known[64];
+            snprintf(known, sizeof known, "classes.%s%s", class->name, fields[i]);
+            if (strcmp(key, known) == 0)
+                return true;
+        }
+    return false;
+}

@@ -34,5 +34,8 @@ struct class_run {
 /* A loop with the two runs evenly interleaved; the second may be empty. An operation is a round. */
 struct trial class_mix(struct class_run first, struct class_run second);
 
+/* Whether it is classes.CLASS, or one of the figures under that. */
+bool is_class_key(const char *key);
+
 void measure_classes(struct probe *probe); /* classes.c */
 void measure_pipes(struct probe *probe);   /* pipes.c */

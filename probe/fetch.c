@@ -39,9 +39,11 @@ static struct sources sweep_nops(struct probe *probe, enum op nop, const char *n
         double rate = 1 / plateaus[i].level;
         found.sources[i] = (struct source){
             rate * LINE / (double)sled.operations, rate, {"it is too large to be an L1I"}, curve};
+        double rise = i + 1 < found.count ? plateaus[i + 1].level * rate - 1 : 0;
+        double tolerance = fmax(0.03 * rise, probe->sampler.is_quiet ? 0.008 : 0.05);
         if (plateaus[i].last <= LARGEST_L1I)
-            found.sources[i].knee = search_plateau_end(
-                probe, search, plateaus[i], probe->sampler.is_quiet ? 0.008 : 0.05, curve);
+            found.sources[i].knee =
+                search_plateau_end(probe, search, plateaus[i], tolerance, curve);
     }
     return found;
 }

@@ -24,6 +24,7 @@ struct stage {
     double seconds;        /* about how long it takes on a real core that is not shared */
     bool is_ahead_of_time; /* it needs no executable memory */
     void (*run)(struct probe *probe);
+    bool (*finds)(const char *key); /* for keys too many to list, or NULL */
 };
 
 /* Each list ends with a NULL name. */

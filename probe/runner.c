@@ -58,7 +58,7 @@ static bool stage_finds(const struct stage *stage, const char *key)
     for (const char *list = stage->keys; next_word(&list, pattern);)
         if (fnmatch(pattern, key, 0) == 0 || is_under(pattern, key))
             return true;
-    return strcmp(key, probe_group_names[stage->group]) == 0;
+    return (stage->finds && stage->finds(key)) || strcmp(key, probe_group_names[stage->group]) == 0;
 }
 
 static const struct stage *stage_for(const char *key)

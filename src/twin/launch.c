@@ -50,8 +50,9 @@ static char **command_line(const struct probe_request *request, const char *bina
     g_strv_builder_add_many(argv, binary, "--no-table", "--json", json_path, NULL);
     if (request->only)
         g_strv_builder_add_many(argv, "--only", request->only, NULL);
-    if (request->cpu)
-        g_strv_builder_add_many(argv, "--cpu", request->cpu, NULL);
+    /* A simulated chip has one kind of core, whatever the host's files say. */
+    if (request->cpu || request->machine)
+        g_strv_builder_add_many(argv, "--cpu", request->cpu ? request->cpu : "0", NULL);
     return g_strv_builder_end(argv);
 }
 
