@@ -68,7 +68,7 @@ static void tick_linear(struct axis *axis, bool is_rounded)
     double step = round_number(round_index((axis->high - axis->low) / (WANTED_STEPS + 1)));
     double first = floor(axis->low / step);
     if (is_rounded) {
-        axis->low = first * step;
+        axis->low = fmax(first * step, axis->low - step / 4); /* noise below 0 costs no step */
         axis->high = ceil(axis->high / step) * step;
     }
     for (int i = 0; i < AXIS_MAX_TICKS; i++)

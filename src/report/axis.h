@@ -29,7 +29,7 @@ bool axis_can_show(const struct axis *axis, double value);
 /* Makes room for the value, if it can be shown. */
 void axis_include(struct axis *axis, double value);
 
-/* Call once all values are in. With `is_rounded`, the range grows to the next ticks. */
+/* Call once all values are in. With `is_rounded`, the range grows towards the next ticks. */
 void axis_finish(struct axis *axis, bool is_rounded);
 
 double axis_pixel(const struct axis *axis, double value);

@@ -6,11 +6,12 @@
 #include <math.h>
 
 enum {
-    WIDTH = 480,
-    PLOT_HEIGHT = 200,
-    RIGHT_MARGIN = 18,
+    WIDTH = 380,
+    PLOT_HEIGHT = 180,
+    RIGHT_MARGIN = 16,
     BOTTOM_MARGIN = 40,
     FONT = 12,
+    BOLD_FONT = 13, /* the size whose widths hold FONT in bold */
     LANE_HEIGHT = 16,
     MOST_DOTS = 160,
     LOG_Y_RATIO = 30,
@@ -81,9 +82,11 @@ static bool is_in_the_way(const GArray *flags, const struct flag *flag)
 
 static void place_flag(struct plot *plot, const struct chart_mark *mark)
 {
-    g_autofree char *name = html_fit_text(mark->name, FONT, WIDTH * 0.55);
+    double room =
+        WIDTH - html_text_width(mark->value, BOLD_FONT) - html_text_width(": ", BOLD_FONT);
+    g_autofree char *name = html_fit_text(mark->name, BOLD_FONT, room);
     struct flag flag = {.mark = mark, .text = g_strdup_printf("%s: %s", name, mark->value)};
-    double width = html_text_width(flag.text, FONT + 1);
+    double width = html_text_width(flag.text, BOLD_FONT);
     flag.left = fmax(0, fmin(axis_pixel(&plot->x, mark->x) - width / 2, WIDTH - width));
     flag.right = flag.left + width;
     while (is_in_the_way(plot->flags, &flag))
@@ -120,7 +123,7 @@ static void draw_x_axis(GString *out, const struct plot *plot)
         free_from = at + half + 6;
     }
     g_autofree char *label =
-        html_fit_text(plot->chart->x_label, FONT, x->high_pixel - x->low_pixel);
+        html_fit_text(plot->chart->x_label, FONT, x->high_pixel - x->low_pixel + RIGHT_MARGIN);
     html_add(out,
              "<path class='axis' d='M%.1f %.1fH%.1f'/>"
              "<text class='middle' x='%.1f' y='%.1f'>%s</text>\n",

@@ -15,7 +15,7 @@ enum {
     KEY_WIDTH = 192,
     KEY_HEIGHT = 50,
     SHADES = 32,
-    MOST_TOOLTIPS = 1024,
+    MOST_TOOLTIPS = 40 * 40,
 };
 
 struct layout {

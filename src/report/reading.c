@@ -55,6 +55,10 @@ static struct reading read_class(const struct machine *machine, enum uop_class c
 {
     g_autofree char *group = g_strconcat("classes.", class_info[class].key, NULL);
     const struct timing *timing = &machine->classes[class];
+    if (class == CLASS_ATOMIC || class == CLASS_FENCE || class == CLASS_SYSTEM)
+        return absent; /* most of their cost lies outside the class */
+    if (g_str_equal(field, "accumulate_latency") && timing->accumulate_latency)
+        return read_setting(machine, group, field);
     if (g_str_equal(field, "latency")) {
         bool is_load = class == CLASS_LOAD || class == CLASS_LOAD_VECTOR;
         return with_value(read_setting(machine, group, field),
@@ -142,7 +146,10 @@ struct short_text reading_text(struct reading reading, enum probe_unit unit)
         return format_text("%s", reading.kind == READING_ABSENT ? "–" : "?");
     if (reading.value == 0 && unit == IN_BYTES)
         return format_text("none");
-    struct figure figure = probe_figure(reading.value, unit);
+    /* No timing is good enough to tell 0.998 from 1. */
+    bool is_near_one = reading.value > 0.5 && reading.value < 1;
+    struct figure figure =
+        probe_figure(is_near_one ? round(reading.value * 100) / 100 : reading.value, unit);
     return format_text("%s%s", reading.kind == READING_AT_LEAST ? "≥ " : "",
                        g_str_equal(figure.text, "1 cycles") ? "1 cycle" : figure.text);
 }

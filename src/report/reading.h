@@ -33,5 +33,10 @@ struct reading reading_of_machine(const struct machine *machine, const char *key
 /* Such as "48 KiB", "≥ 64", "?" if inconclusive, or a dash if absent. */
 struct short_text reading_text(struct reading reading, enum probe_unit unit);
 
+static inline struct short_text number_text(double value, enum probe_unit unit)
+{
+    return reading_text((struct reading){READING_FIRM, value}, unit);
+}
+
 /* Whether a claim lies outside the finding's interval, and over a tenth from its value. */
 bool finding_disputes_claim(const struct finding *finding);

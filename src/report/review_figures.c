@@ -79,16 +79,22 @@ static GArray *gather_marks(const struct review *review, const struct curve *cur
 static void add_caption(GString *out, const struct review *review, const struct curve *curve)
 {
     struct axis x = axis_new(curve->log_x ? AXIS_BINARY : AXIS_LINEAR);
-    html_add(out, "<figcaption><p>");
+    bool is_used = false;
+    html_add(out, "<figcaption>");
     for (const struct finding *at = review->results->findings; at; at = at->next) {
         if (!is_read_from(at, curve))
             continue;
-        html_add(out, "%s: <b>%s</b>", at->title, verdict(at).text);
+        is_used = true;
+        html_add(out, "<p>%s: <b>%s</b>", at->title, verdict(at).text);
         if (isfinite(at->knee) && at->knee != at->value)
             html_add(out, " (knee at %s)", axis_label(&x, at->knee).text);
-        html_add(out, ". ");
+        if (at->reason && reading_of_finding(at).kind != READING_FIRM)
+            html_add(out, "; %s", at->reason);
+        html_add(out, "</p>");
     }
-    html_add(out, "</p></figcaption>\n");
+    if (!is_used)
+        html_add(out, "<p>No finding is read directly from this curve.</p>");
+    html_add(out, "</figcaption>\n");
 }
 
 static void add_curve(GString *out, const struct review *review, const struct curve *curve)
@@ -128,11 +134,14 @@ static void add_matrix(GString *out, const struct matrix *matrix)
     html_add(out, "<figure class='%s' data-matrix='%s'><h3>%s</h3>\n",
              heat_map_is_wide(&map) ? "full" : "", matrix->name, matrix->title);
     heat_map_draw(out, &map);
-    if (g_str_equal(matrix->name, "pipe_sharing"))
-        html_add(out, "<figcaption><p>0 means that two classes use separate pipes, and 1 the same "
-                      "ones. A cell is blank where the core's width hides the answer.</p>"
-                      "</figcaption>\n");
     html_add(out, "</figure>\n");
+}
+
+static void end_grid(GString *out, const char *class, GString *figures)
+{
+    if (figures->len)
+        g_string_append_printf(out, "<div class='%s'>\n%s</div>\n", class, figures->str);
+    g_string_truncate(figures, 0);
 }
 
 void review_figures(GString *out, const struct review *review, enum probe_group group)
@@ -141,9 +150,9 @@ void review_figures(GString *out, const struct review *review, enum probe_group 
     for (const struct curve *curve = review->results->curves; curve; curve = curve->next)
         if (curve->group == group)
             add_curve(figures, review, curve);
+    end_grid(out, "figures", figures);
     for (const struct matrix *matrix = review->results->matrices; matrix; matrix = matrix->next)
         if (matrix->group == group)
             add_matrix(figures, matrix);
-    if (figures->len)
-        g_string_append_printf(out, "<div class='figures'>\n%s</div>\n", figures->str);
+    end_grid(out, "figures roomy", figures);
 }

@@ -19,14 +19,14 @@ enum { MOST_NAMED = 3 };
 static const char *const paragraphs[][8] = {
     {"The core |runs at {clock_ghz}|is {core.width} instructions wide|"
      "{?core.in_order}issues in order|keeps {core.rob} instructions in flight",
-     "That window has room for |{core.int_renames} integer results|"
+     "There is room in flight for |{core.int_renames} integer results|"
      "{core.vector_renames} floating-point results|{core.load_queue} loads|"
      "{core.store_queue} stores",
-     "Its renamer |{?rename.move_elimination}eliminates moves|"
+     "The renamer |{?rename.move_elimination}eliminates moves|"
      "{!rename.move_elimination}does not eliminate moves|"
      "{?rename.zero_idioms}recognises zeroing idioms|"
      "{?rename.memory_renaming}can hand a store's data straight to a load",
-     "It sustains |integer adds at {classes.int_alu.per_cycle}|loads at {classes.load.per_cycle}|"
+     "The pipes sustain |integer adds at {classes.int_alu.per_cycle}|loads at {classes.load.per_cycle}|"
      "fused multiply-adds at {classes.fp_fma.per_cycle}"},
     {"A mispredicted branch |costs {branch.mispredict_cycles}",
      "The predictor |learns a pattern of {branch.pattern_length} outcomes|"
@@ -63,7 +63,7 @@ static bool expand_field(GString *out, const struct probe_results *results, cons
     if (is_test)
         return (reading.value != 0) == (*field == '?');
     html_add(out, "%s<b>%s</b>", reading.kind == READING_AT_LEAST ? "at least " : "",
-             reading_text((struct reading){READING_FIRM, reading.value}, finding->unit).text);
+             number_text(reading.value, finding->unit).text);
     return reading.value > 0;
 }
 
@@ -137,11 +137,10 @@ static void add_contrasts(GString *out, GArray *contrasts)
     for (unsigned i = 0; i < MIN(contrasts->len, MOST_NAMED); i++) {
         const struct contrast *contrast = &g_array_index(contrasts, struct contrast, i);
         const struct finding *finding = contrast->finding;
-        struct reading other = {READING_FIRM, contrast->other};
         g_ptr_array_add(items, g_markup_printf_escaped(
                                    "“%s” (<b>%s</b> against %s)", finding->title,
                                    reading_text(reading_of_finding(finding), finding->unit).text,
-                                   reading_text(other, finding->unit).text));
+                                   number_text(contrast->other, finding->unit).text));
     }
     if (contrasts->len > MOST_NAMED)
         g_ptr_array_add(items, g_strdup_printf("%u more", contrasts->len - MOST_NAMED));
@@ -173,9 +172,10 @@ static void add_comparison(GString *out, const struct review *review, const stru
     if (!shared)
         return;
     html_add(out,
-             "Beside <em>%s</em>, it is within a tenth on %u of the %u figure%s known for both",
-             rival->label, shared - contrasts->len, shared, shared == 1 ? "" : "s");
-    html_add(out, "%s", contrasts->len ? ", and differs on " : ". ");
+             "Instruction classes aside, it is within a tenth of <em>%s</em> on %u of "
+             "the %u figure%s known for both. %s",
+             rival->label, shared - contrasts->len, shared, shared == 1 ? "" : "s",
+             contrasts->len ? "They differ on " : "");
     if (contrasts->len)
         add_contrasts(out, contrasts);
 }

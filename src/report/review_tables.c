@@ -27,7 +27,8 @@ static char *interval_of(const struct finding *finding, enum probe_unit unit)
 {
     if (reading_of_finding(finding).kind != READING_FIRM || !isfinite(finding->low + finding->high))
         return g_strdup("");
-    struct figure low = probe_figure(finding->low, unit), high = probe_figure(finding->high, unit);
+    struct short_text low = number_text(finding->low, unit),
+                      high = number_text(finding->high, unit);
     if (g_str_equal(low.text, high.text))
         return g_strdup("");
     const char *digits = "0123456789.e+-";
