@@ -6,6 +6,7 @@
 #include "levels.h"
 #include "memory_stages.h"
 #include "search.h"
+#include "sift.h"
 
 #define MOST_BYTES (512 * MIB)
 #define SURE_BYTES (256 * MIB) /* a last plateau that ends sooner may be a cache's */
@@ -13,13 +14,20 @@
 #define LEAST_DRAM_NS 45       /* a real machine's last plateau, if faster, is a cache's */
 #define MOST_CACHE_NS 55       /* and one that is slower is not */
 
-enum { TRANSLATION_PLACES = 256, SETTLING_LAPS = 5, MOST_SETTLINGS = 8 };
+enum {
+    TRANSLATION_PLACES = 1000, /* no power of two, so that they spread over the sets */
+
+    LAPS = 2,
+    SETTLING_LAPS = 80, /* random replacement is slow to rid a nearly full cache of other lines */
+    CHECK_DENSITY = 4,
+    SECOND_DENSITY = 32,
+};
 
 struct ladder {
     struct arena arena;
     struct curve *latency, *translation;
     size_t density; /* how many times closer than chase_stride the nodes lie */
-    double limit;   /* a slower reading is given longer to settle */
+    unsigned laps;
     bool has_huge_pages;
 };
 
@@ -32,14 +40,14 @@ static double read_translation(struct probe *probe, void *context, long bytes)
     const struct ladder *ladder = context;
     size_t spacing = (size_t)bytes / TRANSLATION_PLACES;
     return translation_cycles(probe, ladder->arena.bytes, TRANSLATION_PLACES, spacing,
-                              min_u64(spacing, LEAST_PAGE_BYTES));
+                              min_u64(UINT64_C(1) << floor_log2(spacing), LEAST_PAGE_BYTES));
 }
 
 /* Less than a cycle is noise, since no TLB miss is so cheap. */
 static double translation_at(const struct ladder *ladder, double bytes)
 {
     double cycles = curve_between(ladder->translation, bytes);
-    return cycles > 1 ? cycles : 0;
+    return cycles > 1 && bytes > 64 * KIB ? cycles : 0;
 }
 
 static struct ring ring_for(struct probe *probe, const struct ladder *ladder, long bytes)
@@ -48,31 +56,28 @@ static struct ring ring_for(struct probe *probe, const struct ladder *ladder, lo
     return ring_over(probe, ladder->arena.bytes, (size_t)bytes, stride);
 }
 
-/* Random replacement takes many laps to rid a nearly full cache of other lines. */
 static double read_footprint(struct probe *probe, void *context, long bytes)
 {
     const struct ladder *ladder = context;
     struct probe hasty = ignoring_sibling(probe);
     struct ring ring = ring_for(probe, ladder, bytes);
-    double added = translation_at(ladder, (double)bytes);
-    double cycles = ring_sample(bytes > 2 * MIB ? &hasty : probe, ring, 2).cycles - added;
-    for (int i = 0; i < MOST_SETTLINGS && cycles > ladder->limit; i++) {
-        double before = cycles;
-        cycles = ring_sample(probe, ring, SETTLING_LAPS).cycles - added;
-        if (cycles > before * 0.99 && cycles > 1.5 * ladder->limit)
-            break;
-    }
-    return cycles;
+    return ring_sample(bytes > 2 * MIB ? &hasty : probe, ring, ladder->laps).cycles -
+           translation_at(ladder, (double)bytes);
+}
+
+static void study_translation(struct probe *probe, struct ladder *ladder)
+{
+    struct probe hasty = ignoring_sibling(probe);
+    sweep_octaves(probe, read_translation, ladder, 128 * KIB, MIB, 1, ladder->translation);
+    sweep_octaves(&hasty, read_translation, ladder, MIB, (long)ladder->arena.size, 1,
+                  ladder->translation);
+    ladder->has_huge_pages = translation_at(ladder, 4 * MIB) == 0;
 }
 
 static void climb(struct probe *probe, struct ladder *ladder)
 {
     long most = (long)ladder->arena.size, fine = most < FINE_BYTES ? most : FINE_BYTES;
-    struct probe hasty = ignoring_sibling(probe);
-    touch(ladder->arena.bytes, ladder->arena.size, HUGE_PAGE_BYTES);
-    sweep_octaves(probe, read_translation, ladder, 64 * KIB, MIB, 1, ladder->translation);
-    sweep_octaves(&hasty, read_translation, ladder, MIB, most, 1, ladder->translation);
-    ladder->has_huge_pages = translation_at(ladder, 4 * MIB) == 0;
+    ladder->latency->count = 0;
     sweep_octaves(probe, read_footprint, ladder, 4 * KIB, 16 * KIB, 1, ladder->latency);
     sweep_octaves(probe, read_footprint, ladder, 16 * KIB, fine, 4, ladder->latency);
     for (long bytes = fine; bytes < most && !probe_is_interrupted;) {
@@ -83,15 +88,67 @@ static void climb(struct probe *probe, struct ladder *ladder)
     }
 }
 
-/* A sparse ring overstates a cache whose sets its stride does not divide, by twice or more. */
-static bool holds_when_denser(struct probe *probe, struct ladder ladder, struct plateau next,
-                              struct knee foot)
+/* A sparse ring overstates a cache whose sets its stride does not divide, by twice or more, or
+ * never overflows it at all. A denser ring just within each level then goes more slowly. */
+static bool holds_when_denser(struct probe *probe, struct ladder ladder,
+                              const struct plateau *levels, size_t count)
 {
-    long bytes = lround(0.85 * foot.last_fast);
-    if (chase_stride(probe, (size_t)bytes) == NODE_BYTES)
-        return true;
-    ladder.density = 4;
-    return read_footprint(probe, &ladder, bytes) < (ladder.limit + next.level) / 2;
+    for (size_t i = 0; i < count; i++) {
+        bool is_last = i + 1 == count;
+        ladder.density = is_last ? SECOND_DENSITY : CHECK_DENSITY;
+        double limit =
+            is_last ? 1.5 * levels[i].level : (levels[i].level + levels[i + 1].level) / 2;
+        if (read_footprint(probe, &ladder, lround(0.9 * levels[i].last)) > limit)
+            return false;
+    }
+    return count;
+}
+
+static double read_sparsely(struct probe *probe, void *context, long bytes)
+{
+    const struct ladder *ladder = context;
+    struct ring ring = ring_over(probe, ladder->arena.bytes, (size_t)bytes, LEAST_PAGE_BYTES);
+    return ring_sample(probe, ring, 8).cycles - translation_at(ladder, (double)bytes);
+}
+
+/* Other programs can leave so little of a shared cache that it has no plateau. A line of each page
+ * comes round again before they can evict it. */
+static size_t seek_hidden_level(struct probe *probe, struct ladder *ladder, struct plateau *levels)
+{
+    struct probe hasty = ignoring_sibling(probe);
+    struct curve *curve =
+        memory_curve(probe, "latency.sparse", "The same for one line of each page", "bytes spanned",
+                     "cycles a load");
+    sweep_octaves(&hasty, read_sparsely, ladder, (long)levels[0].last,
+                  (long)fmin(2 * levels[1].first, levels[1].last), 4, curve);
+    return infer_hidden_level(ladder->latency, curve, levels);
+}
+
+static size_t find_levels(struct probe *probe, struct ladder *ladder, struct plateau *levels)
+{
+    bool is_quiet = probe->sampler.is_quiet;
+    struct level_rule rule = {least_value(probe, "l1d.size"), is_quiet && ladder->has_huge_pages,
+                              MOST_CACHE_NS * settled_ghz(probe)};
+    climb(probe, ladder);
+    size_t count = infer_levels(ladder->latency, rule, levels);
+    if (rule.is_exact && !holds_when_denser(probe, *ladder, levels, count)) {
+        ladder->density = SECOND_DENSITY;
+        climb(probe, ladder);
+        count = infer_levels(ladder->latency, rule, levels);
+    }
+    return count == 2 && !is_quiet ? seek_hidden_level(probe, ladder, levels) : count;
+}
+
+/* The points after a plateau may only have needed longer. */
+static void settle_edge(struct probe *probe, struct ladder *ladder, double from, double limit)
+{
+    for (size_t i = 0; i < ladder->latency->count; i++) {
+        struct point *point = &ladder->latency->points[i];
+        double y = point->x < from ? NAN : read_footprint(probe, ladder, lround(point->x));
+        point->y = isnan(y) ? point->y : y;
+        if (y > limit)
+            return;
+    }
 }
 
 static struct cache_edge find_edge(struct probe *probe, struct ladder ladder,
@@ -101,19 +158,15 @@ static struct cache_edge find_edge(struct probe *probe, struct ladder ladder,
     double limit = edge_limit(level[0], level[1], is_quiet);
     struct plateau start = level[0];
     start.next = level[1].first;
-    ladder.limit = is_quiet ? limit : INFINITY;
+    if (is_quiet) {
+        ladder.laps = SETTLING_LAPS / (ladder.density > 1 ? 4 : 1);
+        settle_edge(probe, &ladder, level->last, limit);
+    }
     struct search search = {read_footprint, &ladder, .grain = KIB,
                             .precision = is_quiet ? 0.025 : 0.07};
-    if (is_quiet) { /* the first slow point may only have needed longer */
-        long next = lround(level->next);
-        curve_put(ladder.latency, level->next, read_footprint(probe, &ladder, next));
-    }
     if (narrows)
         search_plateau_end(probe, search, start, limit / level->level - 1, ladder.latency);
-    struct cache_edge edge = infer_edge(ladder.latency, level[0], level[1], is_quiet);
-    if (edge.is_sharp && is_quiet && !holds_when_denser(probe, ladder, level[1], edge.foot))
-        edge.doubt = "its capacity changes with the spacing of the lines";
-    return edge;
+    return infer_edge(ladder.latency, level[0], level[1], is_quiet);
 }
 
 static void settle_size(struct finding *size, const struct curve *curve, struct cache_edge edge)
@@ -137,30 +190,41 @@ static void find_l2_latency(struct probe *probe, const struct ladder *ladder, st
 {
     size_t l1d_bytes = (size_t)least_value(probe, "l1d.size");
     size_t bytes = min_u64(4 * l1d_bytes, (size_t)level.last);
-    size_t stride = min_u64(KIB, max_u64(NODE_BYTES, (l1d_bytes & -l1d_bytes) / 32));
-    struct estimate estimate =
-        ring_measure(probe, ring_over(probe, ladder->arena.bytes, bytes, stride), 8);
+    struct ring ring = ring_over(probe, ladder->arena.bytes, bytes, stride_within(l1d_bytes));
+    struct estimate estimate = ring_measure(probe, ring, 16);
     double added = translation_at(ladder, (double)bytes);
     finding_measured(latency, estimate.cycles - added, estimate.low - added, estimate.high - added);
     finding_shown_by(latency, ladder->latency, NAN);
 }
 
+/* Sifting is exact where the edge only gives a range. */
+static void sift_l2(struct probe *probe, const struct ladder *ladder, struct finding *size)
+{
+    struct curve *curve = curve_add(probe->results, "l2.size", "Pages that fit the L2 together",
+                                    GROUP_MEMORY, "pages tried", "bytes kept");
+    struct sifted sifted =
+        sift_size(probe, ladder->arena, (size_t)least_value(probe, "l1d.size"), curve);
+    if (sifted.value >= size->low && sifted.value <= size->high) {
+        finding_measured(size, sifted.value, sifted.low, sifted.high);
+        finding_shown_by(size, curve, NAN);
+    }
+}
+
 static void find_l2(struct probe *probe, const struct ladder *ladder, const struct plateau *level,
                     struct cache_findings l2)
 {
-    settle_size(l2.size, ladder->latency, find_edge(probe, *ladder, level, true));
+    struct cache_edge edge = find_edge(probe, *ladder, level, true);
+    edge.is_sharp &= probe->sampler.is_quiet; /* a real edge starts early, even on huge pages */
+    settle_size(l2.size, ladder->latency, edge);
+    if (!edge.doubt && !probe->sampler.is_quiet)
+        sift_l2(probe, ladder, l2.size);
     find_l2_latency(probe, ladder, *level, l2.latency);
 }
 
 static void settle_level(struct finding *latency, const struct curve *curve, struct plateau level)
 {
-    double low = level.level, high = level.level;
-    for (size_t i = 0; i < curve->count; i++)
-        if (curve->points[i].x >= level.first && curve->points[i].x <= level.last) {
-            low = fmin(low, curve->points[i].y);
-            high = fmax(high, curve->points[i].y);
-        }
-    finding_measured(latency, level.level, low, high);
+    double first = curve_between(curve, level.first), last = curve_between(curve, level.last);
+    finding_measured(latency, level.level, fmin(first, last), fmax(first, last));
     finding_shown_by(latency, curve, NAN);
 }
 
@@ -203,14 +267,11 @@ static void doubt_cache(struct cache_findings cache, const char *reason)
     finding_inconclusive(cache.latency, reason);
 }
 
-static void name_levels(struct probe *probe, const struct ladder *ladder, struct cache_findings l2,
+static void name_levels(struct probe *probe, struct ladder *ladder, struct cache_findings l2,
                         struct cache_findings l3, struct finding *dram)
 {
     struct plateau levels[MOST_LEVELS];
-    struct level_rule rule = {least_value(probe, "l1d.size"),
-                              probe->sampler.is_quiet && ladder->has_huge_pages,
-                              MOST_CACHE_NS * sampler_ghz(&probe->sampler)};
-    size_t count = infer_levels(ladder->latency, rule, levels);
+    size_t count = find_levels(probe, ladder, levels);
     doubt_cache(l2, "the curve shows no plateau for it");
     doubt_cache(l3, "the curve shows no plateau for it");
     finding_inconclusive(dram, "the curve shows no plateau for it");
@@ -218,13 +279,13 @@ static void name_levels(struct probe *probe, const struct ladder *ladder, struct
         find_l2(probe, ladder, &levels[0], l2);
     if (count > 2)
         find_l3(probe, ladder, &levels[1], l3);
-    if (count == 2 && rule.is_exact && ladder->arena.size >= SURE_BYTES) {
+    if (count == 2 && probe->sampler.is_quiet && ladder->has_huge_pages &&
+        ladder->arena.size >= SURE_BYTES) {
         finding_measured(l3.size, 0, 0, 0);
         finding_inconclusive(l3.latency, "there is no third level");
     }
     if (count)
-        find_dram(probe, ladder, count > 1 ? levels[count - 2].last : rule.l1d_bytes,
-                  levels[count - 1], dram);
+        find_dram(probe, ladder, count > 1 ? levels[count - 2].last : 0, levels[count - 1], dram);
 }
 
 void probe_caches(struct probe *probe)
@@ -238,7 +299,7 @@ void probe_caches(struct probe *probe)
     l2.size->claimed = claimed_of_cache(probe->results->cpu, 2, "size");
     l3.size->claimed = claimed_of_cache(probe->results->cpu, 3, "size");
     bool has_l1d = !isnan(least_value(probe, "l1d.size"));
-    struct ladder ladder = {.density = 1, .limit = INFINITY};
+    struct ladder ladder = {.density = 1, .laps = LAPS};
     if (!has_l1d || !(ladder.arena = arena_take(MOST_BYTES, HUGE_PAGE_BYTES, true)).bytes) {
         doubt_cache(l2, has_l1d ? NO_ROOM : NO_L1D);
         doubt_cache(l3, has_l1d ? NO_ROOM : NO_L1D);
@@ -249,7 +310,8 @@ void probe_caches(struct probe *probe)
                                   "bytes", "cycles a load");
     ladder.translation = memory_curve(probe, "translation", "TLB misses, asking for huge pages",
                                       "bytes", "cycles added to a load");
-    climb(probe, &ladder);
+    touch(ladder.arena.bytes, ladder.arena.size, HUGE_PAGE_BYTES);
+    study_translation(probe, &ladder);
     name_levels(probe, &ladder, l2, l3, dram);
     arena_give_back(ladder.arena);
 }

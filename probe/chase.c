@@ -3,7 +3,8 @@
 #include <math.h>
 
 enum {
-    QUIET_MOST_NODES = 8 << 10,
+    QUIET_MOST_NODES = 2 << 10,
+    QUIET_LEAST_STRIDE = 256, /* which next-line prefetchers do not reach */
     NOISY_MOST_NODES = 2 << 20,
     NOISY_MOST_WARM_LOADS = 48 << 10,
     QUIET_SAMPLE_LOADS = 1024,
@@ -95,14 +96,27 @@ double translation_cycles(struct probe *probe, char *start, size_t count, size_t
 
 size_t chase_stride(const struct probe *probe, size_t bytes)
 {
-    size_t most = probe->sampler.is_quiet ? QUIET_MOST_NODES : NOISY_MOST_NODES;
-    return max_u64(NODE_BYTES, round_up_to_power_of_two(divide_up(bytes, most)));
+    bool is_quiet = probe->sampler.is_quiet;
+    size_t stride = divide_up(bytes, is_quiet ? QUIET_MOST_NODES : NOISY_MOST_NODES);
+    return round_up_to_power_of_two(max_u64(stride, is_quiet ? QUIET_LEAST_STRIDE : NODE_BYTES));
+}
+
+size_t stride_within(size_t cache_bytes)
+{
+    return min_u64(KIB, max_u64(NODE_BYTES, (cache_bytes & -cache_bytes) / 32));
 }
 
 void touch(char *start, size_t bytes, size_t stride)
 {
     for (size_t i = 0; i < bytes && !probe_is_interrupted; i += stride)
         ((volatile char *)start)[i] = 0;
+}
+
+double settled_ghz(const struct probe *probe)
+{
+    const struct sampler *sampler = &probe->sampler;
+    return sampler->is_quiet ? sampler->steady_ghz
+                             : fmax(sampler_ghz(sampler), sampler_ghz(sampler));
 }
 
 struct probe ignoring_sibling(const struct probe *probe)

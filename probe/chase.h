@@ -38,6 +38,8 @@ static inline size_t shuffle_next(struct shuffle *shuffle)
     return x;
 }
 
+typedef void *loose_pointer __attribute__((aligned(1))); /* a node may be misaligned */
+
 struct ring {
     void *first, *last; /* both NULL while it is empty */
     size_t count;
@@ -46,7 +48,7 @@ struct ring {
 static inline void ring_add(struct ring *ring, void *node)
 {
     if (likely(ring->last))
-        *(void **)ring->last = node;
+        *(loose_pointer *)ring->last = node;
     else
         ring->first = node;
     ring->last = node;
@@ -56,7 +58,7 @@ static inline void ring_add(struct ring *ring, void *node)
 /* Joins the ends, and returns the first node. */
 static inline void *ring_close(struct ring ring)
 {
-    return *(void **)ring.last = ring.first;
+    return *(loose_pointer *)ring.last = ring.first;
 }
 
 /* Nodes `stride` apart, over `bytes`, in a random order. */
@@ -75,8 +77,14 @@ double translation_cycles(struct probe *probe, char *start, size_t count, size_t
  * fills a sample of the sets; a real last-level cache hashes its index, and needs every line. */
 size_t chase_stride(const struct probe *probe, size_t bytes);
 
+/* A long stride that divides a way of any cache of this size, with up to 32 ways. */
+size_t stride_within(size_t cache_bytes);
+
 /* Faults memory in, in order, with a store every `stride` bytes. It stays zero. */
 void touch(char *start, size_t bytes, size_t stride);
+
+/* The clock just now, from the better of two chains. */
+double settled_ghz(const struct probe *probe);
 
 /* The same probe, but it does not wait for an SMT sibling to stop: for what a sibling hardly
  * changes. */

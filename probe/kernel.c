@@ -12,7 +12,7 @@
 #define MOST_OFFSET (256 * KIB)
 #define REGION_BYTES (2 * MOST_OFFSET)
 
-enum { OFFSETS = 9, REGIONS = 32, NOISY_VISITS = 9, COPY_BYTES = 16 << 10 };
+enum { OFFSETS = 9, REGIONS = 32, NOISY_VISITS = 9, CALL_BATCHES = 200, COPY_BYTES = 16 << 10 };
 
 /* Of a store to each region, at `offset`. */
 static double touch_cycles(struct probe *probe, struct arena arena, size_t offset)
@@ -21,7 +21,7 @@ static double touch_cycles(struct probe *probe, struct arena arena, size_t offse
     touch(arena.bytes + offset, arena.size - offset, REGION_BYTES);
     double ns = now_ns() - start - probe->sampler.read_ns;
     size_t regions = arena.size / REGION_BYTES;
-    return fmax(1, ns * sampler_ghz(&probe->sampler) / (double)regions);
+    return fmax(1, ns * settled_ghz(probe) / (double)regions);
 }
 
 /* Each offset is twice the last, so it is in a new page once it is as large as a page. */
@@ -69,6 +69,24 @@ void probe_pages(struct probe *probe)
     finding_shown_by(fault, curve, NAN);
 }
 
+/* The sampler would refuse these: its clock chains disagree across a trip through the kernel. */
+static struct estimate time_calls(struct probe *probe, struct trial trial)
+{
+    if (probe->sampler.is_quiet)
+        return sample(probe, trial);
+    double cycles[CALL_BATCHES];
+    for (size_t i = 0; i < CALL_BATCHES; i++) {
+        uint64_t rounds = (uint64_t)(probe->sampler.sample_ns / 500);
+        double start = now_ns();
+        trial.run(rounds, trial.first, trial.second);
+        double ns = now_ns() - start - probe->sampler.read_ns;
+        cycles[i] = ns * settled_ghz(probe) / ((double)rounds * trial.operations);
+    }
+    return (struct estimate){quantile(cycles, CALL_BATCHES, 0.2),
+                             quantile(cycles, CALL_BATCHES, 0.05),
+                             quantile(cycles, CALL_BATCHES, 0.5), NAN};
+}
+
 static void call_for_parent(uint64_t rounds, void *first, void *second)
 {
     (void)first, (void)second;
@@ -98,9 +116,9 @@ static void find_copy(struct probe *probe, struct finding *finding)
         finding_inconclusive(finding, "no file could be made in memory");
     } else {
         struct trial trial = {read_file, &copy, buffer, .operations = COPY_BYTES - 1};
-        double call = measure(probe, trial).cycles;
+        double call = time_calls(probe, trial).cycles;
         copy.bytes = COPY_BYTES;
-        struct estimate whole = measure(probe, trial);
+        struct estimate whole = time_calls(probe, trial);
         finding_measured(finding, whole.cycles - call, whole.low - call, whole.high - call);
         if (copy.has_failed)
             finding_inconclusive(finding, "a file in memory could not be read");
@@ -112,7 +130,7 @@ static void find_copy(struct probe *probe, struct finding *finding)
 void probe_calls(struct probe *probe)
 {
     finding_from_cycles(memory_finding(probe, "kernel.syscall_cycles", "System call", IN_CYCLES),
-                        measure(probe, (struct trial){call_for_parent, .operations = 1}), 1);
+                        time_calls(probe, (struct trial){call_for_parent, .operations = 1}), 1);
     find_copy(probe, memory_finding(probe, "kernel.copy_cycles_per_byte",
                                     "Each byte that a call copies", IN_CYCLES));
 }

@@ -38,20 +38,25 @@ void probe_l1d(struct probe *probe)
     arena_give_back(arena);
 }
 
-/* Nodes lie twice `offset` apart over one and a half L1Ds, and those of the second half are moved
- * on by `offset`. Once that reaches another line they use half of the lines, and so fit. */
+struct halves {
+    char *start;
+    size_t l1d_bytes;
+};
+
+/* Nodes overflow their sets by half, and those of the second half are moved on by `offset`. Once
+ * that reaches another line they use twice as many sets, and so fit. */
 static double read_offset(struct probe *probe, void *context, long offset)
 {
-    const struct arena *span = context;
-    size_t stride = 2 * (size_t)offset;
-    struct shuffle shuffle = shuffle_start(span->size / stride, &probe->seed);
+    const struct halves *halves = context;
+    size_t stride = max_u64(2 * (size_t)offset, stride_within(halves->l1d_bytes));
+    struct shuffle shuffle = shuffle_start(halves->l1d_bytes * 3 / 2 / stride, &probe->seed);
     struct ring ring = {0};
     while (ring.count < shuffle.count) {
         size_t index = shuffle_next(&shuffle);
-        ring_add(&ring,
-                 span->bytes + index * stride + (2 * index >= shuffle.count ? (size_t)offset : 0));
+        ring_add(&ring, halves->start + index * stride +
+                            (2 * index >= shuffle.count ? (size_t)offset : 0));
     }
-    return ring_sample(probe, ring, 6).cycles;
+    return ring_sample(probe, ring, LAPS).cycles;
 }
 
 void probe_line(struct probe *probe)
@@ -65,10 +70,11 @@ void probe_line(struct probe *probe)
         finding_inconclusive(line, bytes ? NO_ROOM : NO_L1D);
         return;
     }
-    struct curve *curve = memory_curve(probe, "line_size", "Loads of every other block",
-                                       "bytes in a block", "cycles a load");
-    sweep_octaves(probe, read_offset, &(struct arena){arena.bytes, bytes}, 8, 512, 1, curve);
-    finding_from_point(line, curve, infer_fall(curve, hit),
-                       "no size of block clearly made the loads fit");
+    struct curve *curve =
+        memory_curve(probe, "line_size", "Too many lines for their sets, half moved on",
+                     "bytes moved", "cycles a load");
+    sweep_octaves(probe, read_offset, &(struct halves){arena.bytes, (size_t)l1d_bytes}, 8, 512, 1,
+                  curve);
+    finding_from_point(line, curve, infer_fall(curve, hit), "no offset clearly made the loads fit");
     arena_give_back(arena);
 }

@@ -1,6 +1,7 @@
 #include "levels.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static double span_of(struct plateau plateau)
 {
@@ -40,6 +41,23 @@ size_t infer_levels(const struct curve *curve, struct level_rule rule,
     return count;
 }
 
+size_t infer_hidden_level(const struct curve *dense, const struct curve *sparse,
+                          struct plateau levels[3])
+{
+    struct plateau found[MOST_LEVELS];
+    size_t count = infer_plateaus(sparse, 0.1, found, MOST_LEVELS), i = 0;
+    while (i < count && found[i].level < 1.7 * levels[0].level)
+        i++;
+    if (i == count || 1.7 * found[i].level > levels[1].level)
+        return 2;
+    struct knee end = infer_crossing(dense, levels[0].last, levels[1].first, 1.15 * found[i].level);
+    if (end.doubt)
+        return 2;
+    levels[2] = levels[1];
+    levels[1] = (struct plateau){end.last_fast, end.last_fast, end.first_slow, found[i].level};
+    return 3;
+}
+
 double edge_limit(struct plateau level, struct plateau next, bool is_quiet)
 {
     double gap = next.level - level.level;
@@ -52,7 +70,7 @@ double edge_limit(struct plateau level, struct plateau next, bool is_quiet)
 static double crossing(const struct curve *curve, struct plateau level, struct plateau next,
                        double limit)
 {
-    struct knee knee = infer_crossing(curve, level.first, fmin(next.last, 2 * next.first), limit);
+    struct knee knee = infer_crossing(curve, level.first, 2 * next.first, limit);
     if (knee.doubt)
         return NAN;
     double fast = curve_at(curve, knee.last_fast), slow = curve_at(curve, knee.first_slow);
@@ -68,8 +86,8 @@ struct cache_edge infer_edge(const struct curve *curve, struct plateau level, st
 {
     double gap = next.level - level.level;
     struct cache_edge edge = {
-        .foot = infer_crossing(curve, level.first, fmin(next.last, 2 * next.first),
-                               edge_limit(level, next, is_quiet)),
+        .foot =
+            infer_crossing(curve, level.first, 2 * next.first, edge_limit(level, next, is_quiet)),
         .middle = crossing(curve, level, next, level.level + 0.4 * fmin(gap, 4 * level.level)),
         .top = crossing(curve, level, next, level.level + 0.75 * gap),
     };
@@ -112,4 +130,40 @@ double curve_between(const struct curve *curve, double x)
         return curve->count ? curve->points[next ? next - 1 : 0].y : NAN;
     struct point left = curve->points[next - 1], right = curve->points[next];
     return left.y + (right.y - left.y) * (x - left.x) / (right.x - left.x);
+}
+
+static struct distance distance_of(double *times, size_t count)
+{
+    return (struct distance){quantile(times, count, 0.5), quantile(times, count, 0.05),
+                             quantile(times, count, 0.95)};
+}
+
+static size_t leading_cluster(const struct matrix *matrix, double limit)
+{
+    size_t size = 1;
+    while (size < matrix->columns && matrix->cells[size] <= limit)
+        size++;
+    for (size_t i = size; i < matrix->columns; i++)
+        if (!(matrix->cells[i] > limit))
+            return 0;
+    return size;
+}
+
+/* The gap is the first of half as much again, with a few pairs on each side, so that no stray pair
+ * makes one. */
+struct distances infer_distances(const struct matrix *matrix)
+{
+    double *times = must_resize(NULL, matrix->rows * matrix->columns * sizeof *times);
+    size_t count = 0;
+    for (size_t i = 0; i < matrix->rows * matrix->columns; i++)
+        if (i / matrix->columns < i % matrix->columns && !isnan(matrix->cells[i]))
+            times[count++] = matrix->cells[i];
+    struct distances distances = {distance_of(times, count), {NAN, NAN, NAN}, 0};
+    size_t few = 2 + count / 50;
+    for (size_t i = few; i + few <= count && isnan(distances.far.ns); i++)
+        if (times[i] > 1.5 * times[i - 1])
+            distances = (struct distances){distance_of(times, i), distance_of(times + i, count - i),
+                                           leading_cluster(matrix, times[i - 1])};
+    free(times);
+    return distances;
 }

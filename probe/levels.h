@@ -16,6 +16,11 @@ struct level_rule {
 size_t infer_levels(const struct curve *curve, struct level_rule rule,
                     struct plateau levels[MOST_LEVELS]);
 
+/* Puts a third level between two, if the sparse curve has a plateau well clear of both. Its range
+ * is where the dense curve passes it. Returns how many levels there are. */
+size_t infer_hidden_level(const struct curve *dense, const struct curve *sparse,
+                          struct plateau levels[3]);
+
 struct cache_edge {
     const char *doubt;
     struct knee foot;   /* where misses begin */
@@ -37,3 +42,15 @@ double infer_fall(const struct curve *curve, double floor);
 
 /* The curve's value at any x: on a line between its points, and level beyond its ends. */
 double curve_between(const struct curve *curve, double x);
+
+struct distance {
+    double ns, low, high;
+};
+
+struct distances {
+    struct distance near, far; /* `far` is NAN unless a clear gap parts the pairs */
+    size_t cluster; /* how many of the first cores are near the first, if no later one is; or 0 */
+};
+
+/* From a square matrix of times between cores. */
+struct distances infer_distances(const struct matrix *matrix);

@@ -13,6 +13,23 @@ const struct stage memory_stages[] = {
      true, probe_l2tlb},
     {"page walks", "dram.small_page_latency_ns", "dram.latency_ns", GROUP_MEMORY, 1.5, true,
      probe_walks},
+    {"bandwidth",
+     "l1d.read_bytes_per_cycle l1d.write_bytes_per_cycle l2.bytes_per_cycle "
+     "l2.write_bytes_per_cycle "
+     "l3.bytes_per_cycle l3.write_bytes_per_cycle dram.bandwidth_gbs dram.write_gbs",
+     "dram.latency_ns", GROUP_MEMORY, 1.2, true, probe_bandwidth},
+    {"misses in flight", "dram.parallelism l1d.miss_slots", "dram.latency_ns", GROUP_MEMORY, 0.6,
+     true, probe_parallelism},
+    {"prefetchers", "prefetch.distance prefetch.longest_stride prefetch.stream_trackers",
+     "dram.latency_ns", GROUP_MEMORY, 0.4, true, probe_prefetch},
+    {"store forwarding",
+     "core.forward_cycles core.partial_forward_cycles forward.upper_half_cycles "
+     "forward.inside_cycles rename.memory_renaming forwarding.*",
+     NULL, GROUP_MEMORY, 1, false, probe_forwarding},
+    {"loads and unknown stores", "core.loads_pass_stores", NULL, GROUP_MEMORY, 0.1, false,
+     probe_ordering},
+    {"misalignment", "misaligned.load_bytes misaligned.store_bytes l1d.split_cycles", NULL,
+     GROUP_MEMORY, 0.4, false, probe_alignment},
     {"system calls", "kernel.syscall_cycles kernel.copy_cycles_per_byte", NULL, GROUP_MEMORY, 0.1,
      true, probe_calls},
     {0},

@@ -9,16 +9,33 @@
 #define NO_L1D "the size of the L1D was not found"
 #define NO_DRAM "no footprint was seen to overflow the caches"
 
-void probe_l1d(struct probe *probe);        /* l1d.c */
-void probe_line(struct probe *probe);       /* l1d.c */
-void probe_caches(struct probe *probe);     /* caches.c */
-void probe_l1d_ways(struct probe *probe);   /* ways.c */
-void probe_outer_ways(struct probe *probe); /* ways.c */
-void probe_pages(struct probe *probe);      /* kernel.c */
-void probe_calls(struct probe *probe);      /* kernel.c */
-void probe_dtlb(struct probe *probe);       /* tlbs.c */
-void probe_l2tlb(struct probe *probe);      /* tlbs.c */
-void probe_walks(struct probe *probe);      /* tlbs.c */
+void probe_l1d(struct probe *probe);         /* l1d.c */
+void probe_line(struct probe *probe);        /* l1d.c */
+void probe_caches(struct probe *probe);      /* caches.c */
+void probe_l1d_ways(struct probe *probe);    /* ways.c */
+void probe_outer_ways(struct probe *probe);  /* ways.c */
+void probe_pages(struct probe *probe);       /* kernel.c */
+void probe_calls(struct probe *probe);       /* kernel.c */
+void probe_dtlb(struct probe *probe);        /* tlbs.c */
+void probe_l2tlb(struct probe *probe);       /* tlbs.c */
+void probe_walks(struct probe *probe);       /* tlbs.c */
+void probe_bandwidth(struct probe *probe);   /* bandwidth.c */
+void probe_parallelism(struct probe *probe); /* parallelism.c */
+void probe_prefetch(struct probe *probe);    /* prefetch.c */
+void probe_forwarding(struct probe *probe);  /* forwarding.c */
+void probe_ordering(struct probe *probe);    /* forwarding.c */
+void probe_alignment(struct probe *probe);   /* alignment.c */
+
+void probe_core_to_core(struct probe *probe);  /* coherence.c */
+void probe_false_sharing(struct probe *probe); /* coherence.c */
+void probe_scaling(struct probe *probe);       /* scaling.c */
+void probe_smt(struct probe *probe);           /* smt.c */
+
+static inline struct finding *chip_finding(struct probe *probe, const char *key, const char *title,
+                                           enum probe_unit unit)
+{
+    return finding_add(probe->results, key, title, GROUP_CHIP, unit);
+}
 
 static inline struct finding *memory_finding(struct probe *probe, const char *key,
                                              const char *title, enum probe_unit unit)
@@ -58,4 +75,12 @@ static inline void finding_from_point(struct finding *finding, const struct curv
         finding_inconclusive(finding, doubt);
     else
         finding_measured(finding, x, x, x);
+}
+
+/* The bytes that must be streamed to replace nearly all that the caches hold. A small cache gets
+ * many times its size, in case it replaces at random. */
+static inline size_t flushing_bytes(const struct probe *probe)
+{
+    double last = fmax(0, fmax(least_value(probe, "l2.size"), least_value(probe, "l3.size")));
+    return (size_t)fmax(1.1 * last, fmin(6 * last, 48 << 20));
 }

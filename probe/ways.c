@@ -9,6 +9,7 @@
 #include "claims.h"
 #include "levels.h"
 #include "memory_stages.h"
+#include "sift.h"
 
 enum { MOST_WAYS = 32, MOST_BLOCK_NODES = 512, LAPS = 24 };
 
@@ -51,37 +52,49 @@ static double read_ways(struct probe *probe, void *context, long ways)
     return chase_blocks(probe, blocks, (size_t)ways, (size_t)ways + 1);
 }
 
+static void sweep_ways(struct probe *probe, const struct cache_keys *keys, struct blocks blocks,
+                       struct finding *ways)
+{
+    struct curve *curve = curve_add(probe->results, keys->ways, keys->name, GROUP_MEMORY,
+                                    "ways tried", "cycles a load");
+    long xs[MOST_WAYS];
+    for (long i = 0; i < MOST_WAYS; i++)
+        xs[i] = i + 1;
+    sweep(probe, read_ways, &blocks, xs, MOST_WAYS, curve);
+    double hit = least_value(probe, keys->latency);
+    double limit = hit * (probe->sampler.is_quiet ? 1.06 : 1.4);
+    finding_from_point(ways, curve, infer_first_above(curve, hit, limit),
+                       "no number of lines, up to 33, clearly overflowed one set");
+}
+
+/* Beyond the L1D that needs huge pages with consecutive frames, which a real machine may lack. */
 static void find_ways(struct probe *probe, int level)
 {
     const struct cache_keys *keys = &cache_keys[level - 1];
     struct finding *ways = memory_finding(probe, keys->ways, keys->title, IN_ENTRIES);
     ways->claimed = claimed_of_cache(probe->results->cpu, level, "ways_of_associativity");
     const struct finding *size = finding_get(probe->results, keys->size);
-    double hit = least_value(probe, keys->latency);
     double above = keys->size_above ? least_value(probe, keys->size_above) : 0;
-    if (!(size->value > 0) || isnan(hit + above) || (level > 1 && size->reason)) {
+    if (!(size->value > 0) || isnan(above) || (level > 1 && size->reason)) {
         finding_inconclusive(ways, size->value == 0 ? "there is no such level"
                                                     : "it needs the cache's exact size");
         return;
     }
-    size_t bytes = 2 * (size_t)size->value;
+    bool sifts = level == 2 && !probe->sampler.is_quiet;
+    size_t bytes = (sifts ? 8 : 2) * (size_t)size->value;
     struct arena arena = arena_take(bytes, bytes, true);
+    touch(arena.bytes, arena.size, HUGE_PAGE_BYTES);
     if (!arena.bytes) {
         finding_inconclusive(ways, NO_ROOM);
-        return;
+    } else if (sifts) {
+        double count = sift_ways(probe, arena, (size_t)above, (size_t)size->value);
+        finding_measured(ways, count, count, count);
+        if (isnan(count))
+            finding_inconclusive(ways, "counts of the pages that share a set disagreed");
+    } else {
+        sweep_ways(probe, keys, (struct blocks){arena.bytes, (size_t)size->value, (size_t)above},
+                   ways);
     }
-    touch(arena.bytes, bytes, HUGE_PAGE_BYTES);
-    struct blocks blocks = {arena.bytes, (size_t)size->value, (size_t)above};
-    struct curve *curve =
-        memory_curve(probe, keys->ways, keys->name, "ways tried", "cycles a load");
-    long xs[MOST_WAYS];
-    for (long i = 0; i < MOST_WAYS; i++)
-        xs[i] = i + 1;
-    sweep(probe, read_ways, &blocks, xs, MOST_WAYS, curve);
-    curve->log_x = false;
-    double limit = hit * (probe->sampler.is_quiet ? 1.06 : 1.4);
-    finding_from_point(ways, curve, infer_first_above(curve, hit, limit),
-                       "no number of lines, up to 33, clearly overflowed one set");
     arena_give_back(arena);
 }
 
