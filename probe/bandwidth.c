@@ -65,6 +65,10 @@ static void find_rate(struct probe *probe, const struct pass *pass, size_t level
         memory_finding(probe, names->keys[pass->writes], names->titles[pass->writes],
                        level == DRAM ? IN_GBS : IN_BYTES_PER_CYCLE);
     size_t bytes = footprint_of(probe, level);
+    if (level == 2 && least_value(probe, "l3.size") == 0) {
+        finding_inconclusive(rate, "there is no third level");
+        return;
+    }
     if (!bytes || bytes > pass->arena.size) {
         finding_inconclusive(rate,
                              bytes ? NO_ROOM : "no footprint was seen to fit only this level");
@@ -72,8 +76,11 @@ static void find_rate(struct probe *probe, const struct pass *pass, size_t level
     }
     struct stream stream;
     struct probe hasty = ignoring_sibling(probe);
-    struct estimate estimate =
-        measure(level > 1 ? &hasty : probe, prepare(probe, pass, bytes, &stream));
+    struct trial trial = prepare(probe, pass, bytes, &stream);
+    if (level > 1 && pass->writes) /* whole lines must replace the skimmed ones in the L2 */
+        trial.warm_rounds +=
+            (uint64_t)fmax(0, 2 * least_value(probe, "l2.size") / STREAM_ROUND_BYTES);
+    struct estimate estimate = measure(level > 1 ? &hasty : probe, trial);
     finding_from_rate(rate, estimate, level == DRAM ? estimate.cycles / estimate.ns : 1);
     if (!isnan(estimate.cycles))
         curve_put(curve, (double)bytes, 1 / estimate.cycles);

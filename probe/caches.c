@@ -65,12 +65,13 @@ static double read_footprint(struct probe *probe, void *context, long bytes)
            translation_at(ladder, (double)bytes);
 }
 
+/* Over more than a few megabytes, a real machine's walks would make it erratic. */
 static void study_translation(struct probe *probe, struct ladder *ladder)
 {
     struct probe hasty = ignoring_sibling(probe);
     sweep_octaves(probe, read_translation, ladder, 128 * KIB, MIB, 1, ladder->translation);
-    sweep_octaves(&hasty, read_translation, ladder, MIB, (long)ladder->arena.size, 1,
-                  ladder->translation);
+    size_t most = min_u64(ladder->arena.size, probe->sampler.is_quiet ? MOST_BYTES : 4 * MIB);
+    sweep_octaves(&hasty, read_translation, ladder, MIB, (long)most, 1, ladder->translation);
     ladder->has_huge_pages = translation_at(ladder, 4 * MIB) == 0;
 }
 

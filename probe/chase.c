@@ -9,6 +9,7 @@ enum {
     NOISY_MOST_WARM_LOADS = 48 << 10,
     QUIET_SAMPLE_LOADS = 1024,
     NOISY_SAMPLE_LOADS = 256,
+    MOST_ATTEMPTS = 20, /* a spell in which no sample is trusted can outlast one */
 };
 
 struct shuffle shuffle_start(size_t count, uint64_t *seed)
@@ -65,7 +66,10 @@ struct estimate ring_sample(struct probe *probe, struct ring ring, unsigned laps
 struct estimate ring_measure(struct probe *probe, struct ring ring, unsigned laps)
 {
     void *cursor = ring_close(ring);
-    return measure(probe, chase_trial(probe, &cursor, ring.count, laps));
+    struct estimate estimate = {NAN, NAN, NAN, NAN};
+    for (int i = 0; i < MOST_ATTEMPTS && isnan(estimate.cycles) && !probe_is_interrupted; i++)
+        estimate = measure(probe, chase_trial(probe, &cursor, ring.count, laps));
+    return estimate;
 }
 
 /* Places take different lines of their units, to spread over a cache's sets. */

@@ -113,8 +113,7 @@ static void find_renaming(struct probe *probe)
     struct trial trial = pair_trial(write_pairs(LONG, LONG, R_FIRST), 0, 0);
     double cycles = measure(probe, trial).cycles;
     double forwarded = least_value(probe, "core.forward_cycles");
-    double renames = isnan(cycles + forwarded) ? NAN : cycles < fmin(2.5, 0.6 * forwarded);
-    finding_measured(renaming, renames, renames, renames);
+    finding_switch(renaming, (forwarded > 4 ? 2.4 : 0.6 * forwarded) - cycles);
 }
 
 void probe_forwarding(struct probe *probe)
@@ -165,8 +164,7 @@ void probe_ordering(struct probe *probe)
     struct finding *passes = memory_finding(probe, "core.loads_pass_stores",
                                             "Loads pass stores with unknown addresses", IN_SWITCH);
     double ratio = ordering_cycles(probe, false) / ordering_cycles(probe, true);
-    double value = isnan(ratio) ? NAN : ratio < 0.7;
-    finding_measured(passes, value, value, value);
+    finding_switch(passes, 0.7 - ratio);
     if (ratio >= 0.7 && ratio < 0.85)
         finding_inconclusive(passes, "such loads were neither clearly held back nor clearly free");
 }

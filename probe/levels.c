@@ -62,7 +62,7 @@ double edge_limit(struct plateau level, struct plateau next, bool is_quiet)
 {
     double gap = next.level - level.level;
     if (is_quiet)
-        return level.level + fmin(0.5 * gap, fmax(0.03 * gap, 0.08 * level.level));
+        return level.level + fmin(0.5 * gap, fmax(0.015 * gap, 0.08 * level.level));
     return level.level + fmax(0.08 * fmin(gap, 4 * level.level), 0.2 * level.level);
 }
 

@@ -87,8 +87,13 @@ void probe_parallelism(struct probe *probe)
     struct curve *curve = memory_curve(probe, "dram.parallelism", "Independent chases through DRAM",
                                        "chases", "times as fast as one");
     double gain = trace_overlap(probe, &(struct rings){arena.bytes, bytes}, curve);
-    double last = curve->points[curve->count - 1].y;
-    finding_measured(dram, gain, fmin(last, gain), fmax(last, gain));
+    double low = gain, high = gain;
+    for (size_t i = 0; i < curve->count; i++) {
+        double y = curve->points[i].y;
+        low = y > 0.9 * gain ? fmin(low, y) : low;
+        high = fmax(high, y);
+    }
+    finding_measured(dram, gain, low, high);
     finding_shown_by(dram, curve, NAN);
     finding_at_least(slots, round(gain),
                      "so many overlapped; a queue further out may be the limit");

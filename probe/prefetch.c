@@ -103,7 +103,7 @@ struct reach {
 
 static const struct reach reaches[] = {
     {"prefetch.distance", "Lines prefetched ahead", "A load beyond a run of 24 lines",
-     "lines beyond it", IN_ENTRIES, read_ahead, 1, MOST_AHEAD, 4, 0.5},
+     "lines beyond it", IN_ENTRIES, read_ahead, 1, MOST_AHEAD, 8, 0.5},
     {"prefetch.longest_stride", "Longest stride prefetched", "Strided loads from DRAM",
      "bytes between loads", IN_BYTES, read_stride, NODE_BYTES, MOST_STRIDE, 1, 0.6},
     {"prefetch.stream_trackers", "Streams prefetched at once", "Interleaved streams from DRAM",

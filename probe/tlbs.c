@@ -104,7 +104,7 @@ void probe_l2tlb(struct probe *probe)
     struct curve *curve =
         memory_curve(probe, "l2tlb.entries", "Loads over many pages", "pages", "cycles a load");
     size_t most = arena.size / sparse.unit_bytes;
-    struct step_rule rule = {2 * first, (double)most, 1.4, probe->sampler.is_quiet ? 0.06 : 0.15};
+    struct step_rule rule = {2 * first, (double)most, 1.4, probe->sampler.is_quiet ? 0.04 : 0.15};
     sweep_octaves(probe, read_pages, &sparse, 4, 3 * (long)first, 2, curve);
     struct knee knee =
         search_step(probe, (struct search){read_pages, &sparse, rule, 8, 0.03}, curve);
