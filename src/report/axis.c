@@ -22,6 +22,7 @@ void axis_include(struct axis *axis, double value)
         return;
     axis->low = fmin(axis->low, value);
     axis->high = fmax(axis->high, value);
+    axis->has_fractions |= value != floor(value);
 }
 
 static void widen_if_flat(struct axis *axis)
@@ -66,6 +67,8 @@ static void add_tick(struct axis *axis, double value)
 static void tick_linear(struct axis *axis, bool is_rounded)
 {
     double step = round_number(round_index((axis->high - axis->low) / (WANTED_STEPS + 1)));
+    if (!axis->has_fractions)
+        step = fmax(step, 1);
     double first = floor(axis->low / step);
     if (is_rounded) {
         axis->low = fmax(first * step, axis->low - step / 4); /* noise below 0 costs no step */
@@ -120,7 +123,7 @@ struct short_text axis_label(const struct axis *axis, double value)
 {
     static const char *const multiples[] = {"", "K", "M", "G", "T"};
     if (axis->scale != AXIS_BINARY || value >= 0x1p50)
-        return format_text(fabs(value) < 1e6 ? "%.6g" : "%.4g", value);
+        return format_text(fabs(value) < 1e7 ? "%.7g" : "%.4g", value);
     size_t multiple = value < 1024 ? 0 : (size_t)log2(value) / 10;
     return format_text("%.4g%s", ldexp(value, -10 * (int)multiple), multiples[multiple]);
 }

@@ -17,6 +17,7 @@ struct axis {
     enum axis_scale scale;
     double low, high;             /* of the values so far; low > high if there are none */
     double low_pixel, high_pixel; /* where those two go */
+    bool has_fractions;           /* if no value has, no tick of a linear scale has */
     double ticks[AXIS_MAX_TICKS];
     size_t tick_count;
 };

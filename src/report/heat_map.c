@@ -109,7 +109,7 @@ static void lay_out(struct layout *layout)
     layout->left = 28 + widest(map->row_names, map->rows);
     double room = layout->width - layout->left - 12;
     layout->cell_width = fmin(room / (double)map->columns, LARGEST_CELL);
-    layout->cell_height = fmin(fmin(layout->cell_width, 28), 2.0 * FULL_WIDTH / (double)map->rows);
+    layout->cell_height = fmin(fmin(layout->cell_width, 28), layout->width / (double)map->rows);
     double name_width = widest(map->column_names, map->columns);
     layout->are_names_turned = name_width > fmax(layout->cell_width - 4, 2.5 * FONT);
     layout->above = 26 + (layout->are_names_turned ? name_width : FONT);

@@ -42,7 +42,7 @@ const char html_style[] =
     ".tiles>div,figure,.scroll{background:var(--card);border:1px solid var(--rule);"
     "border-radius:8px}\n"
     ".tiles>div{padding:10px 14px;min-width:0}.tiles dt{font-size:13px;color:var(--soft)}\n"
-    ".tiles dd{margin:0;font-size:clamp(18px,3vw,26px);font-weight:700;line-height:1.3}\n"
+    ".tiles dd{margin:0;font-size:clamp(17px,3vw,26px);font-weight:700;line-height:1.3}\n"
     ".tiles .bar{display:flex;justify-content:space-between;gap:8px;margin-top:8px;"
     "padding-bottom:4px;font-size:12px;font-weight:400;white-space:nowrap;"
     "background:linear-gradient(var(--c),var(--c)) 0 100%/var(--share) 4px no-repeat}\n"
@@ -65,7 +65,7 @@ const char html_style[] =
     /* Figures. */
     ".figures{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(var(--least,340px),100%),1fr));"
     "grid-auto-flow:dense;gap:14px;margin:14px 0}\n"
-    ".figures.roomy{--least:420px}\n"
+    ".figures.roomy{--least:420px;align-items:start}\n"
     "figure{margin:0;padding:12px;min-width:0;break-inside:avoid}figure.full{grid-column:1/-1}\n"
     "figure:target{outline:2px solid var(--s0)}\n"
     "figure h3{margin:0 0 6px;font-size:15px;line-height:1.3}\n"
@@ -87,7 +87,7 @@ const char html_style[] =
     ".mark.doubt{--mark:var(--soft);font-weight:400}\n"
 
     /* heat_map.c */
-    ".pan{overflow-x:auto}.full .heat-map{min-width:720px}\n"
+    ".pan{overflow-x:auto}.full .heat-map{min-width:720px;max-width:960px;margin:auto}\n"
     ".cells{shape-rendering:crispEdges}.blank{fill:var(--grid)}\n"
     ".on-dark{fill:#fff}.on-light{fill:#111}.hover{fill:transparent}\n"
     ".hover:hover{stroke:var(--mark);stroke-width:2}\n"

@@ -154,6 +154,13 @@ struct short_text reading_text(struct reading reading, enum probe_unit unit)
                        g_str_equal(figure.text, "1 cycles") ? "1 cycle" : figure.text);
 }
 
+struct short_text finding_verdict(const struct finding *finding)
+{
+    struct reading reading = reading_of_finding(finding);
+    return reading_has_value(reading) ? reading_text(reading, finding->unit)
+                                      : format_text("inconclusive");
+}
+
 bool finding_disputes_claim(const struct finding *finding)
 {
     struct reading reading = reading_of_finding(finding);

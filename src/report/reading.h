@@ -38,5 +38,8 @@ static inline struct short_text number_text(double value, enum probe_unit unit)
     return reading_text((struct reading){READING_FIRM, value}, unit);
 }
 
+/* The same, but with "inconclusive" spelt out. */
+struct short_text finding_verdict(const struct finding *finding);
+
 /* Whether a claim lies outside the finding's interval, and over a tenth from its value. */
 bool finding_disputes_claim(const struct finding *finding);

@@ -45,13 +45,6 @@ static GArray *gather_series(const struct review *review, const struct curve *cu
     return all;
 }
 
-static struct short_text verdict(const struct finding *finding)
-{
-    struct reading reading = reading_of_finding(finding);
-    return reading_has_value(reading) ? reading_text(reading, finding->unit)
-                                      : format_text("inconclusive");
-}
-
 static bool is_read_from(const struct finding *finding, const struct curve *curve)
 {
     return g_strcmp0(finding->curve, curve->name) == 0;
@@ -69,7 +62,7 @@ static GArray *gather_marks(const struct review *review, const struct curve *cur
     for (const struct finding *at = review->results->findings; at; at = at->next) {
         if (!is_read_from(at, curve) || !isfinite(at->knee))
             continue;
-        struct chart_mark mark = {at->knee, at->title, g_strdup(verdict(at).text),
+        struct chart_mark mark = {at->knee, at->title, g_strdup(finding_verdict(at).text),
                                   !reading_has_value(reading_of_finding(at))};
         g_array_append_val(marks, mark);
     }
@@ -85,9 +78,9 @@ static void add_caption(GString *out, const struct review *review, const struct 
         if (!is_read_from(at, curve))
             continue;
         is_used = true;
-        html_add(out, "<p>%s: <b>%s</b>", at->title, verdict(at).text);
+        html_add(out, "<p>%s: <b>%s</b>", at->title, finding_verdict(at).text);
         if (isfinite(at->knee) && at->knee != at->value)
-            html_add(out, " (knee at %s)", axis_label(&x, at->knee).text);
+            html_add(out, " (read at %s)", axis_label(&x, at->knee).text);
         if (at->reason && reading_of_finding(at).kind != READING_FIRM)
             html_add(out, "; %s", at->reason);
         html_add(out, "</p>");

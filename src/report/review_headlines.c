@@ -20,7 +20,7 @@ static double percent(struct reading reading, double most)
 
 static void add_bars(GString *out, const struct review *review, const struct finding *finding)
 {
-    double most = finding->value;
+    double most = reading_of_finding(finding).value;
     for (size_t i = 0; i < review->rival_count; i++)
         most = fmax(most, rival_reading(&review->rivals[i], finding->key).value);
     html_add(out, "<dd class='bar s0' style='--share:%.1f%%'></dd>",
@@ -41,10 +41,10 @@ void review_headlines(GString *out, const struct review *review)
     for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++) {
         const struct finding *finding = finding_get(review->results, headlines[i].key);
         struct reading reading = reading_of_finding(finding);
-        if (!finding || !reading_has_value(reading))
+        if (!finding)
             continue;
-        html_add(tiles, "<div><dt>%s</dt><dd>%s</dd>", headlines[i].label,
-                 reading_text(reading, finding->unit).text);
+        html_add(tiles, "<div><dt>%s</dt><dd class='%s'>%s</dd>", headlines[i].label,
+                 reading_style(reading), finding_verdict(finding).text);
         if (review->rival_count)
             add_bars(tiles, review, finding);
         html_add(tiles, "</div>\n");

@@ -195,11 +195,11 @@ static void add_tally(GString *out, const struct probe_results *results)
         return;
     }
     html_add(out,
-             "The findings come from timing alone: %u measured, %u known only as a lower bound and "
+             "Findings: %u measured, %u known only as a lower bound and "
              "%u inconclusive. ",
              counts[READING_FIRM], counts[READING_AT_LEAST], counts[READING_INCONCLUSIVE]);
     if (disputes->len) {
-        html_add(out, "They disagree with what the system claims on ");
+        html_add(out, "Timing disagrees with what the system claims on ");
         add_contrasts(out, disputes);
     }
 }
