@@ -161,6 +161,9 @@ static void measure_schedulers(struct probe *probe)
         exclude(measure_one(probe, kinds[i].key, kinds[i].title, kinds[i].filler),
                 bound_of(probe, kinds[i].other_key), kinds[i].other);
     const struct curve *waiting = curve_get(probe->results, "overlap.waiting_sums");
+    const struct curve *nops = curve_get(probe->results, "overlap.nops");
+    if (nops && curve_at(nops, 1) > overlap_rule(0).limit)
+        waiting = nops; /* a miss stops even what does not need it */
     struct finding *in_order =
         finding_add(probe->results, "core.in_order", "Issues in order", GROUP_BACK, IN_SWITCH);
     if (waiting)

@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { CHAIN_BYTES = 256 << 20, NODE_SPACING = 2048, MOST_LOADS = 8, SCRATCH_LINES = 60 };
+enum { SHORTEST_MISS_CYCLES = 25 };
 
 #define LIMIT 0.88 /* near the top of the step, where the last of the overlap goes */
 #define MARGIN 2.2 /* a miss lasts this many times as long as the fillers after it */
@@ -188,6 +189,10 @@ struct overlap overlap_search(struct probe *probe, enum filler filler, long most
                               (2 * TIMED_FILLERS)};
     most =
         (long)fmin((double)most, MOST_LOADS * setup.miss_cycles / (MARGIN * setup.filler_cycles));
+    if (setup.miss_cycles < SHORTEST_MISS_CYCLES) {
+        found.knee.doubt = "no load was slow enough to hold the window open";
+        return found;
+    }
     char name[48], title[64];
     snprintf(name, sizeof name, "overlap.%s", fillers[filler].name);
     snprintf(title, sizeof title, "%s between two misses", fillers[filler].title);

@@ -9,7 +9,7 @@
 #include <time.h>
 
 enum {
-    CHAIN_LINKS = 32,
+    CHAIN_LINKS = 256, /* so many that even a narrow core's loop branch is lost among them */
     QUIET_SAMPLE_NS = 2500,
     NOISY_SAMPLE_NS = 15000,
     LONGEST_SAMPLE_NS = 400000, /* longer ones are interrupted too often */
@@ -35,9 +35,9 @@ double now_ns(void)
 }
 
 #ifdef __aarch64__
-#define CHAIN(arm, x86) ".rept 32; " arm " %0, %0, %1; .endr"
+#define CHAIN(arm, x86) ".rept 256; " arm " %0, %0, %1; .endr"
 #else
-#define CHAIN(arm, x86) ".rept 32; " x86 " %1, %0; .endr"
+#define CHAIN(arm, x86) ".rept 256; " x86 " %1, %0; .endr"
 #endif
 
 /* Both take a register, since some cores fold constants while renaming. */
@@ -51,6 +51,16 @@ static void multiply_chain(uint64_t rounds, void *first, void *second)
 {
     while (rounds--)
         __asm__ volatile(CHAIN("mul", "imul") : "+r"(first) : "r"(second) : "cc");
+}
+
+static void divide_chain(uint64_t rounds, void *first, void *second)
+{
+    (void)second;
+    double divisor = 1 + 1e-28 * (double)(uintptr_t)first, value = divisor;
+    while (rounds--)
+        value = value / divisor / divisor / divisor / divisor;
+    volatile double kept = value;
+    (void)kept;
 }
 
 static double time_ns(const struct sampler *sampler, const struct trial *trial, uint64_t rounds)
@@ -98,24 +108,25 @@ static void study_timer(struct sampler *sampler)
 
 static uint64_t rounds_lasting(const struct sampler *sampler, routine *chain, double ns)
 {
-    uint64_t rounds = 4;
+    uint64_t rounds = 2;
     while (fmin(chain_ns(sampler, chain, rounds), chain_ns(sampler, chain, rounds)) < ns)
         rounds += rounds / 2;
     return rounds;
 }
 
-/* A clock that no real machine could keep: hundreds of chains, all within a timer's step. */
+/* Whether nothing disturbs a chain for longer than the kernel's slowest tick: no interrupt, no
+ * sibling and no change of clock. */
 static bool is_steady(const struct sampler *sampler)
 {
-    enum { CHAINS = 400 };
-    uint64_t rounds = rounds_lasting(sampler, multiply_chain, 1000);
+    uint64_t rounds = rounds_lasting(sampler, divide_chain, 50000);
     double least = INFINITY, most = 0;
-    for (size_t i = 0; i < CHAINS; i++) {
-        double ns = chain_ns(sampler, multiply_chain, rounds);
-        least = i < 20 ? INFINITY : fmin(least, ns);
-        most = i < 20 ? 0 : fmax(most, ns);
+    double stop = now_ns() + 1.1e7;
+    for (int i = 0; now_ns() < stop && most - least < 150; i++) {
+        double ns = chain_ns(sampler, divide_chain, rounds);
+        least = i < 3 ? ns : fmin(least, ns); /* the first few are cold */
+        most = i < 3 ? ns : fmax(most, ns);
     }
-    return most - least <= 2;
+    return most - least < 150;
 }
 
 /* An add takes one cycle. A sibling slows adds more than multiplies, so the best of each counts. */
@@ -140,7 +151,7 @@ const char *sampler_start(struct sampler *sampler)
     study_timer(sampler);
     if (sampler->tick_ns * TICKS_IN_SAMPLE > LONGEST_SAMPLE_NS)
         return "the timer is too coarse; it must step at least every 4 microseconds";
-    sampler->is_quiet = sampler->tick_ns <= 1 && is_steady(sampler);
+    sampler->is_quiet = sampler->tick_ns <= 20 && is_steady(sampler);
     sampler->sample_ns = fmax(sampler->is_quiet ? QUIET_SAMPLE_NS : NOISY_SAMPLE_NS,
                               sampler->tick_ns * TICKS_IN_SAMPLE);
     sampler->multiply_ratio = multiply_latency(sampler);

@@ -84,6 +84,9 @@ struct knee search_step(struct probe *probe, struct search search, struct curve 
         visit(probe, &search, xs, sizeof xs / sizeof *xs, false, curve);
         x = 2 * (long)octave;
         knee = close_in(probe, &search, curve);
+        if (search.rule.limit && curve->count > 2 && curve->points[0].y > search.rule.limit &&
+            curve->points[1].y > search.rule.limit)
+            break; /* it began beyond the knee */
         if (!knee.doubt && 1.4 * knee.first_slow <= (double)x)
             break;
     }
