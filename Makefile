@@ -7,7 +7,7 @@ CONFIGURE = cmake -S . --log-level=WARNING -DCPUTWIN_WERROR=$(WERROR) \
 	$(if $(LLVM_CONFIG),-DLLVM_CONFIG=$(LLVM_CONFIG))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all setup demo test sanitize lint bench install docs clean
+.PHONY: all setup demo test sanitize lint bench accuracy install docs clean
 .NOTPARALLEL:
 
 all:
@@ -56,6 +56,10 @@ lint: setup-lint
 
 bench: setup-bench all
 	$(PYTHON) bench/speed.py
+
+# RESULTS=FILE reuses a probe's results.
+accuracy: setup-accuracy all
+	$(PYTHON) bench/accuracy.py $(if $(RESULTS),--from "$(RESULTS)")
 
 install: all
 	cmake --install build --prefix $(PREFIX)

@@ -1,0 +1,128 @@
+"""Probes this machine, writes its twin, and compares the twin's times with the real ones.
+
+Nothing is fitted: the twin is made before any program runs. docs/twin.md gives the method.
+"""
+
+import argparse
+import json
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from accuracy_programs import Program, programs
+
+CPUTWIN = os.environ.get("CPUTWIN", str(Path(__file__).resolve().parent.parent / "build/cputwin"))
+MAX_MEAN_ERROR = 0.15
+ROUNDS_PER_SIMULATION = 5
+EMPTY = Program("true", "", ["true"])
+
+# The same work on every run, whatever the user's settings.
+ENVIRONMENT = {"PATH": os.environ["PATH"], "LC_ALL": "C", "PYTHONHASHSEED": "0",
+               "PERL_HASH_SEED": "0"}
+
+
+def cputwin(*arguments: str, quiet: bool = False) -> None:
+    done = subprocess.run([CPUTWIN, *arguments], env=ENVIRONMENT, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE if quiet else None)
+    if done.returncode != 0:
+        sys.exit(f"{(done.stderr or b'').decode(errors='replace')}"
+                 f"cputwin {arguments[0]} exited with status {done.returncode}")
+
+
+def predict(program: Program, twin: Path) -> tuple[float, int]:
+    """Seconds and instructions."""
+    path = twin.with_name(f"{program.name}.json")
+    cputwin("run", "-m", str(twin), "--json", str(path), "--", *program.command, quiet=True)
+    results = json.loads(path.read_text())
+    return results["seconds"], results["instructions"]
+
+
+def time_natively(program: Program) -> float:
+    streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)]
+    began = time.perf_counter()
+    pid = os.posix_spawnp(program.command[0], program.command, ENVIRONMENT, file_actions=streams)
+    status = os.waitpid(pid, 0)[1]
+    seconds = time.perf_counter() - began
+    if status != 0:
+        sys.exit(f"{program.name} failed, with status {os.waitstatus_to_exitcode(status)}")
+    return seconds
+
+
+def improve(best: dict[str, float], chosen: list[Program], cpu: int) -> None:
+    """Runs each program a few more times on the CPU that was probed, and keeps its best time."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {cpu})
+    for program in chosen * ROUNDS_PER_SIMULATION:
+        best[program.name] = min(best.get(program.name, math.inf), time_natively(program))
+    os.sched_setaffinity(0, allowed)
+
+
+def compare(chosen: list[Program], twin: Path, cpu: int) -> float:
+    """Native runs come between the simulations, so that some fall in a quiet spell."""
+    native: dict[str, float] = {}
+    predicted = {}
+    for count, program in enumerate([EMPTY, *chosen]):
+        print(f"[{count}/{len(chosen)}] {program.name}", file=sys.stderr, flush=True)
+        improve(native, [EMPTY, *chosen], cpu)
+        predicted[program.name] = predict(program, twin)
+    print(f"{'program':10}{'kind':16}{'instructions':>14}{'native':>11}{'twin':>11}{'error':>9}")
+    errors = []
+    for program in chosen:
+        seconds, instructions = predicted[program.name]
+        ours = seconds - predicted[EMPTY.name][0]
+        real = native[program.name] - native[EMPTY.name]
+        errors.append(ours / real - 1)
+        print(f"{program.name:10}{program.kind:16}{instructions:14,}{real * 1e3:8.1f} ms"
+              f"{ours * 1e3:8.1f} ms{errors[-1]:+9.1%}")
+    return statistics.fmean(map(abs, errors))
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--from", dest="results", type=Path, metavar="FILE",
+                        help="reuse the results of `cputwin probe --json` on this machine")
+    parser.add_argument("--only", metavar="NAME,...", help="time only these programs")
+    parser.add_argument("--seed", type=int, default=1, help="chooses the inputs")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER",
+                        help="keep the inputs, the twin and all results here")
+    return parser.parse_args()
+
+
+def choose(everything: list[Program], only: str | None) -> list[Program]:
+    known = {program.name: program for program in everything}
+    names = only.split(",") if only else list(known)
+    if not known.keys() >= set(names):
+        sys.exit(f"--only takes some of {','.join(known)}")
+    return [known[name] for name in names]
+
+
+def probed_cpu(results: Path) -> int:
+    probed = json.loads(results.read_bytes())
+    cpu: int = probed.get("cpu", 0)
+    if probed.get("machine") or cpu not in os.sched_getaffinity(0):
+        sys.exit(f"{results} is not of a CPU that may be used here; probe this machine again")
+    return cpu
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder: Path = arguments.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        chosen = choose(programs(folder, arguments.seed), arguments.only)
+        results: Path = arguments.results or folder / "probe.json"
+        if not arguments.results:
+            cputwin("probe", "--json", str(results))
+        cputwin("probe", "--from", str(results), "--twin", str(folder / "twin.yaml"))
+        error = compare(chosen, folder / "twin.yaml", probed_cpu(results))
+    print(f"mean error: {error:.1%} (at most {MAX_MEAN_ERROR:.0%})")
+    return 0 if error <= MAX_MEAN_ERROR else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
