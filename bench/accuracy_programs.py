@@ -41,7 +41,7 @@ local function tree(depth)
 end
 local function size(node) return node[1] and 1 + size(node[1]) + size(node[2]) or 1 end
 local total = 0
-for _ = 1, 60 do total = total + size(tree(10)) end
+for _ = 1, 40 do total = total + size(tree(10)) end
 print(total)
 """
 C_FUNCTION = """
@@ -117,11 +117,11 @@ def programs(folder: Path, seed: int) -> list[Program]:
     return [
         Program("gzip", "compressor", ["gzip", "-nc", text(12000)]),
         Program("bzip2", "compressor", ["bzip2", "-c", text(6000)]),
-        Program("xz", "compressor", ["xz", "-T1", "-c", text(2500)]),
-        Program("zstd", "compressor", ["zstd", "--single-thread", "--no-asyncio", "-7qc", text(20000)]),
-        Program("python3", "interpreter", ["/usr/bin/python3", "-S", "-c", PYTHON, text(6500)]),
+        Program("xz", "compressor", ["xz", "-T1", "-c", text(1400)]),
+        Program("zstd", "compressor", ["zstd", "--single-thread", "--no-asyncio", "-7qc", text(10000)]),
+        Program("python3", "interpreter", ["/usr/bin/python3", "-S", "-c", PYTHON, text(3000)]),
         Program("perl", "interpreter", ["perl", "-e", PERL, text(3500)]),
-        Program("mawk", "interpreter", ["mawk", AWK, text(21000)]),
+        Program("mawk", "interpreter", ["mawk", AWK, text(14000)]),
         Program("lua", "interpreter", ["lua5.4", "-e", LUA]),
         Program("sqlite3", "database", ["sqlite3", "-init", "/dev/null", ":memory:", SQL]),
         Program("sort", "utility", ["sort", "--parallel=1", text(80000)]),

@@ -92,6 +92,28 @@ static void derive_latency(struct twin *twin, enum uop_class class)
         twin_measure(twin, key.text, fmax(latency, 1));
 }
 
+/* Results that cross to another register file can be timed only with the way back. */
+static void derive_crossings(struct twin *twin)
+{
+    static const char *const rule = "its share of a measured round trip between register files";
+    double trip = round(found(twin, CLASS_FP_TO_INT, "round_trip"));
+    double out = value_of(twin, CLASS_FP_TO_INT, "latency");
+    double in = value_of(twin, CLASS_INT_TO_FP, "latency");
+    if (trip >= 2) {
+        out = fmin(fmax(round(trip * out / (out + in)), 1), trip - 1);
+        in = fmax(trip - out, 1);
+        twin_fit(twin, class_key(CLASS_FP_TO_INT, "latency").text, out, rule);
+        twin_fit(twin, class_key(CLASS_INT_TO_FP, "latency").text, in, rule);
+    }
+    twin_fit(twin, class_key(CLASS_LOAD_VECTOR, "latency").text,
+             found(twin, CLASS_LOAD_VECTOR, "round_trip") - out - twin_get(twin, "l1d.latency"),
+             rule);
+    double compare = found(twin, CLASS_FP_COMPARE, "round_trip") - in -
+                     value_of(twin, CLASS_INT_SELECT, "latency");
+    if (!isnan(compare))
+        twin_fit(twin, class_key(CLASS_FP_COMPARE, "latency").text, fmax(compare, 1), rule);
+}
+
 /* A class that is much faster than the base's is not built of as many parts. */
 static void derive_slots(struct twin *twin, enum uop_class class)
 {
@@ -121,6 +143,8 @@ void twin_derive_classes(struct twin *twin)
         derive_occupancy(twin, class, pipe_count(layout.pipes[class]));
         derive_latency(twin, class);
         derive_slots(twin, class);
+        twin_take(twin, class_key(class, "accumulate_latency").text);
     }
+    derive_crossings(twin);
     layout_put_schedulers(twin, &layout);
 }

@@ -3,12 +3,18 @@
 
 #include <math.h>
 
-static void derive_fetch(struct twin *twin)
+/* The probe counts its longest NOPs, and an entry holds only those of one fetch window. */
+static void derive_op_cache(struct twin *twin)
 {
-    double instructions = finding_value(twin->results, "op_cache.entries");
-    twin_fit(twin, "op_cache.entries", instructions / twin_get(twin, "op_cache.entry_slots"),
+    double in_window = twin_get(twin, "fetch.bytes_per_cycle") / (twin->isa == ISA_X86_64 ? 8 : 4);
+    double in_entry = in_window / ceil(in_window / twin_get(twin, "op_cache.entry_slots"));
+    twin_fit(twin, "op_cache.entries", finding_value(twin->results, "op_cache.entries") / in_entry,
              "holds as many instructions as were measured");
     twin_fill_sets(twin, "op_cache", "entries", 1);
+}
+
+static void derive_fetch(struct twin *twin)
+{
     twin_fit(twin, "fetch.refill_bytes_per_cycle", twin_found(twin, "fetch.l2_bytes_per_cycle"),
              "the rate at which code ran from the L2");
     double rate = twin_found(twin, "fetch.l1i_bytes_per_cycle");
@@ -59,6 +65,7 @@ static void keep_history_in_order(struct twin *twin, const char *group)
 void twin_derive_front(struct twin *twin)
 {
     derive_fetch(twin);
+    derive_op_cache(twin);
     derive_btb(twin, "btb1");
     derive_btb(twin, "btb2");
     derive_btb(twin, "btb3");

@@ -48,6 +48,34 @@ static void derive_outer_cache(struct twin *twin, const char *level, const char 
         twin_measure(twin, write_rate.text, 0.1);
 }
 
+/* The curve that shows a finding, if it has any points. */
+static const struct curve *curve_of(const struct twin *twin, const char *key)
+{
+    const struct finding *finding = finding_get(twin->results, key);
+    const struct curve *curve =
+        finding && finding->curve ? curve_get(twin->results, finding->curve) : NULL;
+    return curve && curve->count ? curve : NULL;
+}
+
+/* At the first point from `x` on; NAN if there is none. */
+static double curve_from(const struct curve *curve, double x)
+{
+    for (size_t i = 0; curve && i < curve->count; i++)
+        if (curve->points[i].x >= x)
+            return curve->points[i].y;
+    return NAN;
+}
+
+/* The model's shortest walk is one read from the L2. Under a hypervisor a real one is longer. */
+static void derive_walks(struct twin *twin)
+{
+    const struct curve *curve = curve_of(twin, "l2tlb.entries");
+    double entries = twin_found(twin, "l2tlb.entries");
+    double walk = curve_from(curve, entries * 1.9) - curve_from(curve, entries / 2);
+    twin_fit(twin, "page.walk_step_cycles", walk - twin_get(twin, "l2.latency"),
+             "gives the measured cost of missing the last TLB");
+}
+
 static void derive_dram(struct twin *twin)
 {
     double bandwidth = twin_get(twin, "dram.bandwidth_gbs");
@@ -78,6 +106,7 @@ void twin_derive_memory(struct twin *twin)
     twin_fill_sets(twin, "itlb", "entries", 1);
     twin_fill_sets(twin, "dtlb", "entries", 1);
     twin_fill_sets(twin, "l2tlb", "entries", 1);
+    derive_walks(twin);
     derive_dram(twin);
     derive_chip(twin);
 }
