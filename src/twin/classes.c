@@ -52,15 +52,22 @@ static void derive_bits(struct twin *twin, enum uop_class class)
                  "gives the measured rate of the widest vectors");
 }
 
-/* The base's count if that can give the rate. A rate at the core's width is only a bound. */
+/* Whether something other than the class's own pipes may have set its rate: the core's width, a
+ * store's data, or the wait that an atomic or a fence makes anyway. */
+static bool is_rate_a_bound(const struct twin *twin, enum uop_class class)
+{
+    return found(twin, class, "per_cycle") * TOLERANCE > twin_get(twin, "core.width") ||
+           class == CLASS_STORE_ADDRESS || class == CLASS_ATOMIC || class == CLASS_FENCE;
+}
+
+/* The base's count if that can give the rate. */
 static uint32_t pipes_needed(const struct twin *twin, enum uop_class class)
 {
     const struct timing *base = &twin->base->classes[class];
     uint32_t count = pipe_count(base->pipes);
     double rate = found(twin, class, "per_cycle") * passes(twin, class);
-    if (isnan(rate) || is_near(rate, count / base->occupancy) || rate < 1 / TOLERANCE)
-        return count;
-    if (rate * TOLERANCE > twin_get(twin, "core.width") && count > rate)
+    if (isnan(rate) || is_near(rate, count / base->occupancy) || rate < 1 / TOLERANCE ||
+        (is_rate_a_bound(twin, class) && count > rate))
         return count;
     return (uint32_t)fmin(is_near(rate, round(rate)) ? round(rate) : fmax(ceil(rate), count),
                           MAX_PIPES_PER_CLASS);
@@ -68,13 +75,11 @@ static uint32_t pipes_needed(const struct twin *twin, enum uop_class class)
 
 static void derive_occupancy(struct twin *twin, enum uop_class class, uint32_t pipes)
 {
-    double rate = found(twin, class, "per_cycle");
-    double occupancy = pipes / rate / passes(twin, class);
-    if (is_near(occupancy, round(occupancy)) && occupancy < 4)
-        occupancy = round(occupancy);
-    if (rate * TOLERANCE > twin_get(twin, "core.width"))
-        occupancy = 1;
-    twin_fit(twin, class_key(class, "occupancy").text, occupancy,
+    double occupancy = pipes / found(twin, class, "per_cycle") / passes(twin, class);
+    if (is_rate_a_bound(twin, class) && occupancy > value_of(twin, class, "occupancy"))
+        return;
+    bool is_whole = fabs(occupancy - round(occupancy)) < TOLERANCE - 1;
+    twin_fit(twin, class_key(class, "occupancy").text, is_whole ? round(occupancy) : occupancy,
              "with its pipes, it gives the measured rate");
 }
 

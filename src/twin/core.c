@@ -28,7 +28,7 @@ static void derive_moves(struct twin *twin)
         twin_measure(twin, "rename.move_chain", 0);
     else if (rate > 1.1 || is_eliminated > 0)
         twin_fit(twin, "rename.move_chain",
-                 rate > width * 0.9 ? width : fmax(width - width / rate, 1),
+                 rate > width * 0.9 ? width : fmax(ceil(width - width / rate - 0.25), 1),
                  "gives the measured rate of dependent moves");
 }
 

@@ -6,11 +6,19 @@
 #include <math.h>
 
 /* What it costs to differ from the base in one pipe, beside the squared errors in sharing. */
-#define CHANGE_COST 0.04
+#define CHANGE_COST 0.02
+#define NEW_PIPE_COST 0.5
+
+/* Real schedulers are not perfect, so a smaller error in sharing says nothing. */
+#define SHARING_NOISE 0.15
+
+/* A class stays among the pipes that its family has. */
+enum family { FAMILY_INTEGER, FAMILY_MEMORY, FAMILY_VECTOR, FAMILY_DIVIDE, FAMILY_COUNT };
 
 struct fit {
     const struct twin *twin;
     struct layout layout;
+    pipe_mask family_pipes[FAMILY_COUNT];
     double sharing[CLASS_COUNT][CLASS_COUNT]; /* NAN where it was not measured */
 };
 
@@ -22,6 +30,27 @@ static enum uop_class class_named(const char *name)
     return class;
 }
 
+static enum family family_of(enum uop_class class)
+{
+    if (class == CLASS_INT_DIV32 || class == CLASS_INT_DIV64 || class == CLASS_VEC_DIV ||
+        (class >= CLASS_FP_DIV32 && class <= CLASS_FP_SQRT64))
+        return FAMILY_DIVIDE;
+    if (class >= CLASS_LOAD && class <= CLASS_FENCE && class != CLASS_ATOMIC)
+        return FAMILY_MEMORY;
+    return class >= CLASS_FP_SIMPLE && class < CLASS_OTHER && class != CLASS_PREDICATE
+               ? FAMILY_VECTOR
+               : FAMILY_INTEGER;
+}
+
+/* A class that fills the core's width slows any other, and a divide may be many micro-ops. */
+static bool shows_pipes(const struct twin *twin, enum uop_class a, enum uop_class b)
+{
+    double fastest = fmax(twin_found(twin, class_key(a, "per_cycle").text),
+                          twin_found(twin, class_key(b, "per_cycle").text));
+    return !(fastest > 0.9 * twin_get(twin, "core.width")) &&
+           (family_of(a) == FAMILY_DIVIDE) == (family_of(b) == FAMILY_DIVIDE);
+}
+
 static void read_sharing(struct fit *fit)
 {
     for (size_t a = 0; a < CLASS_COUNT; a++)
@@ -31,7 +60,8 @@ static void read_sharing(struct fit *fit)
     for (size_t i = 0; matrix && i < matrix->rows * matrix->columns; i++) {
         enum uop_class a = class_named(matrix->row_names[i / matrix->columns]);
         enum uop_class b = class_named(matrix->column_names[i % matrix->columns]);
-        if (a < CLASS_COUNT && b < CLASS_COUNT && a != b && !isnan(matrix->cells[i]))
+        if (a < CLASS_COUNT && b < CLASS_COUNT && a != b && !isnan(matrix->cells[i]) &&
+            shows_pipes(fit->twin, a, b))
             fit->sharing[a][b] = fit->sharing[b][a] = fmin(fmax(matrix->cells[i], 0), 1);
     }
 }
@@ -45,12 +75,13 @@ static double overlap(pipe_mask a, pipe_mask b)
 static double cost(const struct fit *fit, enum uop_class class, pipe_mask pipes)
 {
     const struct timing *base = fit->twin->base->classes;
-    double total = CHANGE_COST * pipe_count(pipes ^ base[class].pipes);
+    double total = CHANGE_COST * pipe_count(pipes ^ base[class].pipes) +
+                   NEW_PIPE_COST * pipe_count(pipes & ~first_pipes(fit->layout.pipe_count));
     for (enum uop_class other = 0; other < CLASS_COUNT; other++) {
         double measured = fit->sharing[class][other];
         double wanted = isnan(measured) ? overlap(base[class].pipes, base[other].pipes) : measured;
-        double miss = overlap(pipes, fit->layout.pipes[other]) - wanted;
-        if (other != class)
+        double miss = fabs(overlap(pipes, fit->layout.pipes[other]) - wanted) - SHARING_NOISE;
+        if (other != class && miss > 0)
             total += miss * miss * (isnan(measured) ? CHANGE_COST : 1);
     }
     return total;
@@ -73,16 +104,19 @@ static pipe_mask best_flip(const struct fit *fit, enum uop_class class, pipe_mas
     return best;
 }
 
-/* Those that there are, and one more if there is room. */
-static pipe_mask candidates(const struct layout *layout)
+/* Its family's pipes that the class lacks, and a new one if there is room. */
+static pipe_mask candidates(const struct fit *fit, enum uop_class class)
 {
-    return first_pipes(MIN(layout->pipe_count + 1, MACHINE_MAX_PIPES));
+    uint32_t count = fit->layout.pipe_count;
+    pipe_mask next = count < MACHINE_MAX_PIPES ? UINT32_C(1) << count : 0;
+    return (fit->family_pipes[family_of(class)] | next) & ~fit->layout.pipes[class];
 }
 
 static void assign(struct fit *fit, enum uop_class class, pipe_mask pipes)
 {
     struct layout *layout = &fit->layout;
     layout->pipes[class] = pipes;
+    fit->family_pipes[family_of(class)] |= pipes;
     if (pipes & ~first_pipes(layout->pipe_count))
         layout->like[layout->pipe_count++] =
             (uint32_t)__builtin_ctz(fit->twin->base->classes[class].pipes);
@@ -93,8 +127,8 @@ static void resize(struct fit *fit, enum uop_class class, uint32_t count)
     const pipe_mask *pipes = &fit->layout.pipes[class];
     while (pipe_count(*pipes) > count)
         assign(fit, class, best_flip(fit, class, *pipes, *pipes));
-    while (pipe_count(*pipes) < count && (candidates(&fit->layout) & ~*pipes))
-        assign(fit, class, best_flip(fit, class, *pipes, candidates(&fit->layout) & ~*pipes));
+    while (pipe_count(*pipes) < count && candidates(fit, class))
+        assign(fit, class, best_flip(fit, class, *pipes, candidates(fit, class)));
 }
 
 /* Trades one of the class's pipes for another, if that is better. */
@@ -102,8 +136,7 @@ static bool improve(struct fit *fit, enum uop_class class)
 {
     pipe_mask pipes = fit->layout.pipes[class], best = pipes;
     for (pipe_mask rest = pipes; rest; rest &= rest - 1) {
-        pipe_mask traded =
-            best_flip(fit, class, pipes ^ (rest & -rest), candidates(&fit->layout) & ~pipes);
+        pipe_mask traded = best_flip(fit, class, pipes ^ (rest & -rest), candidates(fit, class));
         if (pipe_count(traded) == pipe_count(pipes) &&
             cost(fit, class, traded) < cost(fit, class, best) - 1e-9)
             best = traded;
@@ -119,7 +152,7 @@ struct layout layout_fit(const struct twin *twin, const uint32_t counts[CLASS_CO
     fit->layout.pipe_count = fit->layout.base_pipe_count = g_strv_length(twin->base->pipe_names);
     read_sharing(fit);
     for (enum uop_class class = 0; class < CLASS_COUNT; class ++)
-        fit->layout.pipes[class] = twin->base->classes[class].pipes;
+        assign(fit, class, twin->base->classes[class].pipes);
     for (enum uop_class class = 0; class < CLASS_COUNT; class ++)
         resize(fit, class, counts[class]);
     /* Each trade lowers the total cost, so this ends. */

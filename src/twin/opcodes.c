@@ -12,33 +12,39 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const compared_fields[] = {"latency", "occupancy", "pipes"};
-
-static bool is_as_base(const struct twin *twin, enum uop_class class)
+static bool is_as_base(const struct twin *twin, enum uop_class class, const char *field)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(compared_fields); i++) {
-        struct key key = class_key(class, compared_fields[i]);
-        const char *ours = settings_get(twin->settings, key.text)->text;
-        const char *theirs = settings_get(twin->base->settings, key.text)->text;
-        double ratio = g_ascii_strtod(ours, NULL) / g_ascii_strtod(theirs, NULL);
-        if (!g_str_equal(ours, theirs) && !(fabs(ratio - 1) < 0.1))
-            return false;
-    }
-    return true;
+    struct key key = class_key(class, field);
+    const char *ours = settings_get(twin->settings, key.text)->text;
+    const char *theirs = settings_get(twin->base->settings, key.text)->text;
+    return g_str_equal(ours, theirs) ||
+           fabs(g_ascii_strtod(ours, NULL) / g_ascii_strtod(theirs, NULL) - 1) < 0.1;
 }
 
-/* A pattern that matches no opcode would make `machine check` refuse the file. */
-static bool is_kept(const struct twin *twin, const struct decoder *decoder, char **names,
-                    const char *pattern)
+static bool is_kept(const struct twin *twin, enum uop_class class, const char *field)
+{
+    if (g_str_has_suffix(field, "pipes"))
+        return is_as_base(twin, class, "pipes");
+    return is_as_base(twin, class, "latency") && is_as_base(twin, class, "occupancy");
+}
+
+/* A pattern that matches no opcode is dropped, since `machine check` would refuse it. One that
+ * names a helper micro-op is kept, since the probe times none. */
+static void inherit_exception(struct twin *twin, const struct decoder *decoder, char **names,
+                              const char *pattern)
 {
     const char *colon = strchr(pattern, ':');
-    for (; *names; names++) {
-        if (fnmatch(colon ? colon + 1 : pattern, *names, 0) != 0)
-            continue;
-        enum uop_class class = decoder_class_of(decoder, *names);
-        return colon || class >= CLASS_COUNT || is_as_base(twin, class);
+    while (*names && fnmatch(colon ? colon + 1 : pattern, *names, 0) != 0)
+        names++;
+    if (!*names)
+        return;
+    enum uop_class class = decoder_class_of(decoder, *names);
+    for (const struct parameter *field = timing_parameters; field->key; field++) {
+        g_autofree char *key = g_strjoin(".", "opcodes", pattern, field->key, NULL);
+        if (settings_get(twin->base->settings, key) &&
+            (colon || class >= CLASS_COUNT || is_kept(twin, class, field->key)))
+            twin_inherit(twin, key);
     }
-    return false;
 }
 
 static void inherit_exceptions(struct twin *twin)
@@ -48,16 +54,9 @@ static void inherit_exceptions(struct twin *twin)
         return;
     g_autofree char **names = patterns_opcode_names(twin->isa);
     const GArray *exceptions = twin->base->opcodes;
-    for (unsigned i = 0; i < exceptions->len; i++) {
-        const char *pattern = g_array_index(exceptions, struct opcode_timing, i).pattern;
-        if (!is_kept(twin, decoder, names, pattern))
-            continue;
-        for (const struct parameter *field = timing_parameters; field->key; field++) {
-            g_autofree char *key = g_strjoin(".", "opcodes", pattern, field->key, NULL);
-            if (settings_get(twin->base->settings, key))
-                twin_inherit(twin, key);
-        }
-    }
+    for (unsigned i = 0; i < exceptions->len; i++)
+        inherit_exception(twin, decoder, names,
+                          g_array_index(exceptions, struct opcode_timing, i).pattern);
     decoder_free(decoder);
 }
 
