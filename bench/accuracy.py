@@ -4,6 +4,7 @@ Nothing is fitted: the twin is made before any program runs. docs/twin.md gives 
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -18,7 +19,8 @@ from accuracy_programs import Program, programs
 
 CPUTWIN = os.environ.get("CPUTWIN", str(Path(__file__).resolve().parent.parent / "build/cputwin"))
 MAX_MEAN_ERROR = 0.15
-ROUNDS_PER_SIMULATION = 5
+NATIVE_SECONDS = 6  # before each simulation
+MOST_PROBES = 4
 EMPTY = Program("true", "", ["true"])
 
 # The same work on every run, whatever the user's settings.
@@ -53,22 +55,26 @@ def time_natively(program: Program) -> float:
     return seconds
 
 
-def improve(best: dict[str, float], chosen: list[Program], cpu: int) -> None:
-    """Runs each program a few more times on the CPU that was probed, and keeps its best time."""
+def improve(best: dict[str, float], chosen: list[Program], cpus: list[int]) -> None:
+    """Runs the programs in turn for a while, and keeps each one's best time."""
     allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {cpu})
-    for program in chosen * ROUNDS_PER_SIMULATION:
-        best[program.name] = min(best.get(program.name, math.inf), time_natively(program))
+    deadline = time.monotonic() + NATIVE_SECONDS
+    for cpu in itertools.cycle(cpus):
+        os.sched_setaffinity(0, {cpu})
+        for program in chosen:
+            best[program.name] = min(best.get(program.name, math.inf), time_natively(program))
+        if time.monotonic() > deadline:
+            break
     os.sched_setaffinity(0, allowed)
 
 
-def compare(chosen: list[Program], twin: Path, cpu: int) -> float:
+def compare(chosen: list[Program], twin: Path, cpus: list[int]) -> float:
     """Native runs come between the simulations, so that some fall in a quiet spell."""
     native: dict[str, float] = {}
     predicted = {}
     for count, program in enumerate([EMPTY, *chosen]):
         print(f"[{count}/{len(chosen)}] {program.name}", file=sys.stderr, flush=True)
-        improve(native, [EMPTY, *chosen], cpu)
+        improve(native, [EMPTY, *chosen], cpus)
         predicted[program.name] = predict(program, twin)
     print(f"{'program':10}{'kind':16}{'instructions':>14}{'native':>11}{'twin':>11}{'error':>9}")
     errors = []
@@ -101,12 +107,30 @@ def choose(everything: list[Program], only: str | None) -> list[Program]:
     return [known[name] for name in names]
 
 
-def probed_cpu(results: Path) -> int:
+def probe(path: Path) -> None:
+    """The native times are those of a core that is alone, so the probe's should be too. Of a few
+    probes it keeps the one in which a sibling touched the fewest findings."""
+    fewest = math.inf
+    for _ in range(MOST_PROBES):
+        trial = path.with_suffix(".new")
+        cputwin("probe", "--json", str(trial))
+        findings = json.loads(trial.read_bytes())["parameters"].values()
+        touched = sum("sibling was busy" in (finding["reason"] or "") for finding in findings)
+        if touched < fewest:
+            fewest = touched
+            trial.replace(path)
+        if not touched:
+            return
+    print(f"warning: a busy SMT sibling affected {fewest} findings", file=sys.stderr)
+
+
+def probed_cpus(results: Path) -> list[int]:
+    """On a hybrid chip, only the CPU that the twin is of."""
     probed = json.loads(results.read_bytes())
-    cpu: int = probed.get("cpu", 0)
-    if probed.get("machine") or cpu not in os.sched_getaffinity(0):
+    allowed = sorted(os.sched_getaffinity(0))
+    if probed.get("machine") or probed.get("cpu", 0) not in allowed:
         sys.exit(f"{results} is not of a CPU that may be used here; probe this machine again")
-    return cpu
+    return [probed.get("cpu", 0)] if probed.get("other_cores") else allowed
 
 
 def main() -> int:
@@ -117,9 +141,9 @@ def main() -> int:
         chosen = choose(programs(folder, arguments.seed), arguments.only)
         results: Path = arguments.results or folder / "probe.json"
         if not arguments.results:
-            cputwin("probe", "--json", str(results))
+            probe(results)
         cputwin("probe", "--from", str(results), "--twin", str(folder / "twin.yaml"))
-        error = compare(chosen, folder / "twin.yaml", probed_cpu(results))
+        error = compare(chosen, folder / "twin.yaml", probed_cpus(results))
     print(f"mean error: {error:.1%} (at most {MAX_MEAN_ERROR:.0%})")
     return 0 if error <= MAX_MEAN_ERROR else 1
 

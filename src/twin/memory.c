@@ -3,18 +3,38 @@
 
 #include <math.h>
 
+enum { STREAMING_LINES = 4 };
+
 static const char *const levels[] = {"l1d", "l2", "l3"};
 
+/* On the curve that shows a finding, at the first point from `x` on; NAN if there is none. */
+static double curve_from(const struct twin *twin, const char *key, double x)
+{
+    const struct finding *finding = finding_get(twin->results, key);
+    const struct curve *curve =
+        finding && finding->curve ? curve_get(twin->results, finding->curve) : NULL;
+    for (size_t i = 0; curve && i < curve->count; i++)
+        if (curve->points[i].x >= x)
+            return curve->points[i].y;
+    return NAN;
+}
+
+/* An L3 that other programs crowd has no plateau, but it still keeps loads from DRAM's latency. */
 static void derive_last_level(struct twin *twin)
 {
-    bool has_latency = twin_is_measured(twin, "l3.latency");
     if (twin_is_measured(twin, "l3.size"))
         return;
-    if (has_latency && twin_get(twin, "l3.size") <= twin_get(twin, "l2.size"))
+    double l2_size = twin_found(twin, "l2.size");
+    double dram_cycles = twin_found(twin, "dram.latency_ns") * twin_get(twin, "clock_ghz");
+    bool has_latency = twin_is_measured(twin, "l3.latency");
+    bool is_seen = has_latency || curve_from(twin, "l2.size", 2 * l2_size) < dram_cycles * 0.55;
+    if (is_seen && !has_latency)
+        twin_estimate(twin, "l3.latency", sqrt(twin_get(twin, "l2.latency") * dram_cycles),
+                      "the probe saw this level but no plateau; midway from the L2 to DRAM");
+    if (is_seen && twin_get(twin, "l3.size") <= twin_get(twin, "l2.size"))
         twin_estimate(twin, "l3.size", twin_get(twin, "l2.size") * 4,
                       "the probe saw this level but not its end; four times the L2");
-    if (!has_latency && twin_is_measured(twin, "l2.size") &&
-        twin_is_measured(twin, "dram.latency_ns"))
+    if (!is_seen && !isnan(l2_size + dram_cycles))
         twin_estimate(twin, "l3.size", 0, "the probe saw nothing between the L2 and DRAM");
 }
 
@@ -48,32 +68,41 @@ static void derive_outer_cache(struct twin *twin, const char *level, const char 
         twin_measure(twin, write_rate.text, 0.1);
 }
 
-/* The curve that shows a finding, if it has any points. */
-static const struct curve *curve_of(const struct twin *twin, const char *key)
-{
-    const struct finding *finding = finding_get(twin->results, key);
-    const struct curve *curve =
-        finding && finding->curve ? curve_get(twin->results, finding->curve) : NULL;
-    return curve && curve->count ? curve : NULL;
-}
-
-/* At the first point from `x` on; NAN if there is none. */
-static double curve_from(const struct curve *curve, double x)
-{
-    for (size_t i = 0; curve && i < curve->count; i++)
-        if (curve->points[i].x >= x)
-            return curve->points[i].y;
-    return NAN;
-}
-
 /* The model's shortest walk is one read from the L2. Under a hypervisor a real one is longer. */
 static void derive_walks(struct twin *twin)
 {
-    const struct curve *curve = curve_of(twin, "l2tlb.entries");
     double entries = twin_found(twin, "l2tlb.entries");
-    double walk = curve_from(curve, entries * 1.9) - curve_from(curve, entries / 2);
+    double walk = curve_from(twin, "l2tlb.entries", entries * 1.9) -
+                  curve_from(twin, "l2tlb.entries", entries / 2);
     twin_fit(twin, "page.walk_step_cycles", walk - twin_get(twin, "l2.latency"),
              "gives the measured cost of missing the last TLB");
+}
+
+/* A store that misses reads its line before it writes it, unless the L1D streams its writes. */
+static void derive_dram_writes(struct twin *twin)
+{
+    static const char *const rule = "gives the measured rate of filling memory";
+    double read_gbs = twin_found(twin, "dram.bandwidth_gbs");
+    double ratio = twin_found(twin, "dram.write_gbs") / read_gbs;
+    if (ratio > 1 && twin_get(twin, "l1d.write_streaming") == 0)
+        twin_fit(twin, "l1d.write_streaming", STREAMING_LINES, rule);
+    double turnaround = twin_get(twin, "dram.turnaround_ns") * read_gbs / twin_get(twin, "line_size");
+    if (twin_get(twin, "l1d.write_streaming") == 0 && !isnan(ratio))
+        ratio = 1 / fmax(1 / ratio - 1 - turnaround, 0);
+    twin_fit(twin, "dram.write_ratio", ratio, rule);
+}
+
+static void derive_overlap(struct twin *twin)
+{
+    static const char *const slots[] = {"l2.miss_slots", "l3.miss_slots"};
+    for (size_t i = 0; i < G_N_ELEMENTS(slots); i++)
+        if (twin_found(twin, "dram.parallelism") > twin_get(twin, slots[i]))
+            twin_fit(twin, slots[i], twin_found(twin, "dram.parallelism"),
+                     "enough for the reads of DRAM that overlapped");
+    static const char *const distances[] = {"prefetch.l2_distance", "prefetch.stream_distance"};
+    for (size_t i = 0; i < G_N_ELEMENTS(distances); i++)
+        twin_fit(twin, distances[i], twin_found(twin, "prefetch.distance"),
+                 "as far as lines were fetched beyond a run");
 }
 
 static void derive_dram(struct twin *twin)
@@ -107,6 +136,8 @@ void twin_derive_memory(struct twin *twin)
     twin_fill_sets(twin, "dtlb", "entries", 1);
     twin_fill_sets(twin, "l2tlb", "entries", 1);
     derive_walks(twin);
+    derive_dram_writes(twin);
+    derive_overlap(twin);
     derive_dram(twin);
     derive_chip(twin);
 }

@@ -3,6 +3,7 @@
 #include "twin/layout.h"
 
 #include <math.h>
+#include <string.h>
 
 #define DISAGREEMENT 1.2
 
@@ -133,10 +134,15 @@ void layout_put_schedulers(struct twin *twin, const struct layout *layout)
 {
     struct schedulers schedulers = {0};
     start_from_base(&schedulers, twin, layout);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (twin_found(twin, kinds[i].key) >= 1)
-            size_for(&schedulers, kinds[i].key, layout->pipes[kinds[i].class],
-                     twin_found(twin, kinds[i].key));
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        const struct finding *finding = finding_get(twin->results, kinds[i].key);
+        pipe_mask pipes = layout->pipes[kinds[i].class];
+        if (!finding || finding->status == STATUS_INCONCLUSIVE || finding->value < 1)
+            continue;
+        if (finding->status == STATUS_MEASURED ||
+            finding->value > reach(&schedulers, pipes, true) + reach(&schedulers, pipes, false))
+            size_for(&schedulers, kinds[i].key, pipes, finding->value);
+    }
     for (uint32_t i = 0; i < schedulers.count; i++) {
         const struct scheduler *scheduler = &schedulers.all[i];
         put_size(twin, scheduler, "entries", scheduler->base.entries);
