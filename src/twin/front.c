@@ -37,10 +37,20 @@ static void derive_btb(struct twin *twin, const char *level)
     twin_fill_sets(twin, level, "entries", 1);
 }
 
+/* An entry serves more than one outcome, since only mispredicts take one; the figures are the
+ * model's, under this probe. If one branch learns a good part of what 512 do, it is held to a
+ * bank. If it learns far less, its history is the limit. */
 static void derive_directions(struct twin *twin)
 {
+    const double outcomes_per_entry = 1.8, outcomes_per_banked_entry = 1.2, most_banks = 12;
     double outcomes = twin_found(twin, "branch.pattern_outcomes");
-    twin_fit(twin, "tage.entries", outcomes / fmax(twin_get(twin, "tage.tables"), 1),
+    double parts = outcomes / twin_found(twin, "branch.pattern_length");
+    if (parts <= most_banks)
+        twin_fit(twin, "tage.banks", floor(parts * 0.8),
+                 "one branch learnt only this part of what 512 did");
+    double entries = outcomes / (twin_get(twin, "tage.banks") > 1 ? outcomes_per_banked_entry
+                                                                  : outcomes_per_entry);
+    twin_fit(twin, "tage.entries", entries / fmax(twin_get(twin, "tage.tables"), 1),
              "together the tables hold the outcomes that 512 branches learnt");
     if (twin_get(twin, "tage.banks") > twin_get(twin, "tage.entries"))
         twin_estimate(twin, "tage.banks", 1, "the tables are too small to divide");

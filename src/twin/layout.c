@@ -9,8 +9,11 @@
 #define CHANGE_COST 0.02
 #define NEW_PIPE_COST 0.5
 
-/* Real schedulers are not perfect, so a smaller error in sharing says nothing. */
+/* Real schedulers are not perfect, so a smaller error in sharing says nothing. But no sharing at
+ * all is sure, and weighs more. */
 #define SHARING_NOISE 0.15
+#define NO_SHARING 0.05
+#define NO_SHARING_WEIGHT 5
 
 /* A class stays among the pipes that its family has. */
 enum family { FAMILY_INTEGER, FAMILY_MEMORY, FAMILY_VECTOR, FAMILY_DIVIDE, FAMILY_COUNT };
@@ -71,6 +74,12 @@ static double overlap(pipe_mask a, pipe_mask b)
     return (double)pipe_count(a & b) / MAX(pipe_count(a | b), 1);
 }
 
+static double misfit(double sharing, double wanted)
+{
+    double miss = fmax(fabs(sharing - wanted) - SHARING_NOISE, 0);
+    return wanted < NO_SHARING ? NO_SHARING_WEIGHT * sharing * sharing : miss * miss;
+}
+
 /* Where sharing was not measured, the base's is a weak hint. */
 static double cost(const struct fit *fit, enum uop_class class, pipe_mask pipes)
 {
@@ -80,9 +89,9 @@ static double cost(const struct fit *fit, enum uop_class class, pipe_mask pipes)
     for (enum uop_class other = 0; other < CLASS_COUNT; other++) {
         double measured = fit->sharing[class][other];
         double wanted = isnan(measured) ? overlap(base[class].pipes, base[other].pipes) : measured;
-        double miss = fabs(overlap(pipes, fit->layout.pipes[other]) - wanted) - SHARING_NOISE;
-        if (other != class && miss > 0)
-            total += miss * miss * (isnan(measured) ? CHANGE_COST : 1);
+        if (other != class)
+            total += misfit(overlap(pipes, fit->layout.pipes[other]), wanted) *
+                     (isnan(measured) ? CHANGE_COST : 1);
     }
     return total;
 }

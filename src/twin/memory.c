@@ -114,6 +114,15 @@ static void derive_dram(struct twin *twin)
             twin_estimate(twin, wider[i], bandwidth, "no less than one core can read");
 }
 
+static void derive_smt(struct twin *twin)
+{
+    static const char *const rule = "a thread kept this share of the window beside a busy sibling";
+    double share = twin_found(twin, "smt.rob");
+    if (share < 0.9 && twin->base->smt.kind == SMT_NONE)
+        twin_put(twin, "smt.kind", "shared", BASIS_FITTED, rule);
+    twin_fit(twin, "smt.watermark", share, rule);
+}
+
 static void derive_chip(struct twin *twin)
 {
     double cores = twin_get(twin, "chip.cores"), inner = twin_get(twin, "l2.shared_by");
@@ -140,4 +149,5 @@ void twin_derive_memory(struct twin *twin)
     derive_overlap(twin);
     derive_dram(twin);
     derive_chip(twin);
+    derive_smt(twin);
 }

@@ -20,14 +20,15 @@ def edited(**fields):
 
 def test_reading_and_writing_again_loses_nothing():
     done = cputwin("probe", "--from", RECORDED, "--json", "-")
-    assert (done.returncode, done.stderr, done.stdout) == (0, "", TEXT)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert json.loads(done.stdout) == json.loads(TEXT)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_results_saved_on_windows_read_the_same(tmp_path, encoding):
     path = tmp_path / "saved.json"
     path.write_bytes(TEXT.replace("\n", "\r\n").encode(encoding))
-    assert cputwin("probe", "--from", path, "--json", "-").stdout == TEXT
+    assert json.loads(cputwin("probe", "--from", path, "--json", "-").stdout) == json.loads(TEXT)
 
 
 def test_recorded_results_give_a_table_a_page_and_a_twin_that_runs(tmp_path, run):
