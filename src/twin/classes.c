@@ -119,6 +119,19 @@ static void derive_crossings(struct twin *twin)
         twin_fit(twin, class_key(CLASS_FP_COMPARE, "latency").text, fmax(compare, 1), rule);
 }
 
+/* In the model, x86's locked instructions are a fence, a forwarded load and the atomic class. They
+ * are far commoner than the fence alone, so they are the ones to get right. */
+static void derive_locks(struct twin *twin)
+{
+    static const char *const rule = "its share of the measured time of a locked instruction";
+    double rest = found(twin, CLASS_ATOMIC, "latency") - twin_get(twin, "core.forward_cycles");
+    if (twin->isa != ISA_X86_64 || isnan(rest))
+        return;
+    double fence = fmax(fmin(value_of(twin, CLASS_FENCE, "latency"), rest - 1), 1);
+    twin_fit(twin, class_key(CLASS_FENCE, "latency").text, fence, rule);
+    twin_fit(twin, class_key(CLASS_ATOMIC, "latency").text, fmax(rest - fence, 1), rule);
+}
+
 /* A class that is much faster than the base's is not built of as many parts. */
 static void derive_slots(struct twin *twin, enum uop_class class)
 {
@@ -151,5 +164,6 @@ void twin_derive_classes(struct twin *twin)
         twin_take(twin, class_key(class, "accumulate_latency").text);
     }
     derive_crossings(twin);
+    derive_locks(twin);
     layout_put_schedulers(twin, &layout);
 }

@@ -7,13 +7,13 @@
 
 /* What it costs to differ from the base in one pipe, beside the squared errors in sharing. */
 #define CHANGE_COST 0.02
-#define NEW_PIPE_COST 0.5
+#define ADDED_PIPE_COST 0.5
 
 /* Real schedulers are not perfect, so a smaller error in sharing says nothing. But no sharing at
- * all is sure, and weighs more. */
+ * all within a family is sure, and weighs more. */
 #define SHARING_NOISE 0.15
 #define NO_SHARING 0.05
-#define NO_SHARING_WEIGHT 5
+#define NO_SHARING_WEIGHT 10
 
 /* A class stays among the pipes that its family has. */
 enum family { FAMILY_INTEGER, FAMILY_MEMORY, FAMILY_VECTOR, FAMILY_DIVIDE, FAMILY_COUNT };
@@ -74,10 +74,10 @@ static double overlap(pipe_mask a, pipe_mask b)
     return (double)pipe_count(a & b) / MAX(pipe_count(a | b), 1);
 }
 
-static double misfit(double sharing, double wanted)
+static double misfit(double sharing, double wanted, bool is_sure)
 {
     double miss = fmax(fabs(sharing - wanted) - SHARING_NOISE, 0);
-    return wanted < NO_SHARING ? NO_SHARING_WEIGHT * sharing * sharing : miss * miss;
+    return is_sure ? NO_SHARING_WEIGHT * sharing * sharing : miss * miss;
 }
 
 /* Where sharing was not measured, the base's is a weak hint. */
@@ -85,12 +85,13 @@ static double cost(const struct fit *fit, enum uop_class class, pipe_mask pipes)
 {
     const struct timing *base = fit->twin->base->classes;
     double total = CHANGE_COST * pipe_count(pipes ^ base[class].pipes) +
-                   NEW_PIPE_COST * pipe_count(pipes & ~first_pipes(fit->layout.pipe_count));
+                   ADDED_PIPE_COST * pipe_count(pipes & ~first_pipes(fit->layout.base_pipe_count));
     for (enum uop_class other = 0; other < CLASS_COUNT; other++) {
         double measured = fit->sharing[class][other];
         double wanted = isnan(measured) ? overlap(base[class].pipes, base[other].pipes) : measured;
         if (other != class)
-            total += misfit(overlap(pipes, fit->layout.pipes[other]), wanted) *
+            total += misfit(overlap(pipes, fit->layout.pipes[other]), wanted,
+                            measured < NO_SHARING && family_of(class) == family_of(other)) *
                      (isnan(measured) ? CHANGE_COST : 1);
     }
     return total;

@@ -117,8 +117,9 @@ def test_a_simulated_machine_is_measured_and_nothing_of_the_host_is_kept():
 
 @pytest.mark.parametrize("machine", [[], ["-m", "cortex-a72"]])
 def test_an_interrupt_keeps_every_output(tmp_path, machine):
+    outputs = ["--json", "r.json", "--twin", "t.yaml", "--html", "p.html"]
     with subprocess.Popen(
-            [CPUTWIN, "probe", *machine, "--json", "r.json", "--twin", "t.yaml", "--html", "p.html"],
+            [CPUTWIN, "probe", *machine, *outputs],
             cwd=tmp_path, text=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
             stderr=subprocess.PIPE) as process:
         process.stderr.readline()
