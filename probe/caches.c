@@ -184,6 +184,17 @@ static void settle_size(struct finding *size, const struct curve *curve, struct 
     }
 }
 
+/* A bus that takes longer for a line than the latency sets a plain ring's time, but not a paced
+ * one's. A real core may take longer to load from an add's result, so it is for quiet machines. */
+static double paced_latency(struct probe *probe, char *start, struct ring ring)
+{
+    ring.is_paced = true;
+    double missing = ring_sample(probe, ring, 16).cycles;
+    ring = ring_over(probe, start, 2 * KIB, NODE_BYTES);
+    ring.is_paced = true;
+    return missing - ring_sample(probe, ring, 16).cycles + least_value(probe, "l1d.latency");
+}
+
 /* A ring over a few L1Ds misses the L1D and hits the TLB. It is as sparse as any L1D of that size
  * allows, which keeps it from next-line prefetchers and from a sibling's evictions. */
 static void find_l2_latency(struct probe *probe, const struct ladder *ladder, struct plateau level,
@@ -193,6 +204,9 @@ static void find_l2_latency(struct probe *probe, const struct ladder *ladder, st
     size_t bytes = min_u64(4 * l1d_bytes, (size_t)level.last);
     struct ring ring = ring_over(probe, ladder->arena.bytes, bytes, stride_within(l1d_bytes));
     struct estimate estimate = ring_measure(probe, ring, 16);
+    if (probe->sampler.is_quiet)
+        estimate.low = estimate.high = estimate.cycles =
+            fmin(estimate.cycles, paced_latency(probe, ladder->arena.bytes, ring));
     double added = translation_at(ladder, (double)bytes);
     finding_measured(latency, estimate.cycles - added, estimate.low - added, estimate.high - added);
     finding_shown_by(latency, ladder->latency, NAN);

@@ -9,6 +9,7 @@ enum {
     NOISY_MOST_WARM_LOADS = 48 << 10,
     QUIET_SAMPLE_LOADS = 1024,
     NOISY_SAMPLE_LOADS = 256,
+    MOST_PACED_PLACES = 512,
     MOST_ATTEMPTS = 20, /* a spell in which no sample is trusted can outlast one */
 };
 
@@ -30,8 +31,10 @@ struct ring ring_over(struct probe *probe, char *start, size_t bytes, size_t str
 
 #ifdef __aarch64__
 #define FOLLOW "ldr %0, [%0]"
+#define ADD_ZERO "add %0, %0, %2"
 #else
 #define FOLLOW "mov (%0), %0"
+#define ADD_ZERO "add %2, %0"
 #endif
 
 /* It goes on from where it stopped, since starting again would time a cached prefix. */
@@ -44,13 +47,24 @@ static void chase(uint64_t rounds, void *cursor, void *unused)
     *(void **)cursor = at;
 }
 
-static struct trial chase_trial(const struct probe *probe, void **cursor, size_t count,
+static void chase_paced(uint64_t rounds, void *cursor, void *zero)
+{
+    void *at = *(void **)cursor;
+    while (rounds--)
+        __asm__ volatile(".rept %c1; " FOLLOW "; .rept 8; " ADD_ZERO "; .endr; .endr"
+                         : "+&r"(at)
+                         : "i"(CHASE_LOADS), "r"(zero)
+                         : "memory", "cc");
+    *(void **)cursor = at;
+}
+
+static struct trial chase_trial(const struct probe *probe, void **cursor, struct ring ring,
                                 unsigned laps)
 {
     bool is_quiet = probe->sampler.is_quiet;
-    uint64_t warm = min_u64(laps * count, is_quiet ? UINT64_MAX : NOISY_MOST_WARM_LOADS);
-    uint64_t least = min_u64(count, is_quiet ? QUIET_SAMPLE_LOADS : NOISY_SAMPLE_LOADS);
-    return (struct trial){.run = chase,
+    uint64_t warm = min_u64(laps * ring.count, is_quiet ? UINT64_MAX : NOISY_MOST_WARM_LOADS);
+    uint64_t least = min_u64(ring.count, is_quiet ? QUIET_SAMPLE_LOADS : NOISY_SAMPLE_LOADS);
+    return (struct trial){.run = ring.is_paced ? chase_paced : chase,
                           .first = cursor,
                           .operations = CHASE_LOADS,
                           .warm_rounds = warm / CHASE_LOADS + 1,
@@ -60,7 +74,7 @@ static struct trial chase_trial(const struct probe *probe, void **cursor, size_t
 struct estimate ring_sample(struct probe *probe, struct ring ring, unsigned laps)
 {
     void *cursor = ring_close(ring);
-    return sample(probe, chase_trial(probe, &cursor, ring.count, laps));
+    return sample(probe, chase_trial(probe, &cursor, ring, laps));
 }
 
 struct estimate ring_measure(struct probe *probe, struct ring ring, unsigned laps)
@@ -68,7 +82,7 @@ struct estimate ring_measure(struct probe *probe, struct ring ring, unsigned lap
     void *cursor = ring_close(ring);
     struct estimate estimate = {NAN, NAN, NAN, NAN};
     for (int i = 0; i < MOST_ATTEMPTS && isnan(estimate.cycles) && !probe_is_interrupted; i++)
-        estimate = measure(probe, chase_trial(probe, &cursor, ring.count, laps));
+        estimate = measure(probe, chase_trial(probe, &cursor, ring, laps));
     return estimate;
 }
 
@@ -85,7 +99,8 @@ double translation_cycles(struct probe *probe, char *start, size_t count, size_t
                           size_t unit)
 {
     struct shuffle shuffle = shuffle_start(count, &probe->seed);
-    struct ring together = {0}, apart = {0};
+    struct ring together = {.is_paced = probe->sampler.is_quiet && count <= MOST_PACED_PLACES};
+    struct ring apart = together;
     while (together.count < 2 * count) {
         size_t place = shuffle_next(&shuffle);
         ring_add(&together, line_of_place(start, place, spacing, unit, false));

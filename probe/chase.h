@@ -43,6 +43,7 @@ typedef void *loose_pointer __attribute__((aligned(1))); /* a node may be misali
 struct ring {
     void *first, *last; /* both NULL while it is empty */
     size_t count;
+    bool is_paced; /* 8 adds follow each load, so that a narrow bus is free again before the next */
 };
 
 static inline void ring_add(struct ring *ring, void *node)

@@ -86,7 +86,7 @@ static void trace_teams(struct probe *probe, struct arena arena, const int *core
 }
 
 static void settle_chip(struct finding *rate, const struct curve *curve, size_t cores,
-                        bool is_whole)
+                        bool is_whole, bool is_quiet)
 {
     double most = 0, all = curve_at(curve, (double)cores);
     for (size_t i = 0; i < curve->count; i++)
@@ -94,6 +94,9 @@ static void settle_chip(struct finding *rate, const struct curve *curve, size_t 
     finding_shown_by(rate, curve, NAN);
     if (isnan(all))
         finding_inconclusive(rate, NO_THREADS);
+    else if (!is_quiet && (all < 0.8 * most || all < curve_at(curve, 1)))
+        finding_at_least(rate, most,
+                         "more cores read more slowly; other programs may have been running");
     else if (is_whole)
         finding_measured(rate, most, all, most);
     else
@@ -125,6 +128,6 @@ void probe_scaling(struct probe *probe)
     struct curve *curve = curve_add(probe->results, "dram.chip_gbs",
                                     "DRAM reads by number of cores", GROUP_CHIP, "cores", "GB/s");
     trace_teams(probe, arena, cpus, count, curve);
-    settle_chip(rate, curve, count, is_whole);
+    settle_chip(rate, curve, count, is_whole, probe->sampler.is_quiet);
     arena_give_back(arena);
 }

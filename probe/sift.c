@@ -17,7 +17,7 @@ enum {
     MOST_WAYS = 32,
 };
 
-#define MOST_NS 0.8e9
+#define MOST_NS 1.2e9
 
 struct sieve {
     char *kept[MOST_KEPT];
@@ -135,7 +135,7 @@ double sift_ways(struct probe *probe, struct arena arena, size_t l1d_bytes, size
         for (size_t i = 0; page && i < COUNTS_A_SIEVE; i++) {
             size_t ways = count_evictors(probe, &sieve, page - (i + 1) * PAGE);
             if (ways >= LEAST_WAYS && ways <= MOST_WAYS && l2_bytes % ways == 0 &&
-                is_power_of_two(l2_bytes / ways) && ++votes[ways] == 3)
+                is_power_of_two(l2_bytes / ways) && ++votes[ways] == 2)
                 return (double)ways;
         }
     }

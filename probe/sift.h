@@ -17,5 +17,5 @@ struct sifted {
 struct sifted sift_size(struct probe *probe, struct arena arena, size_t l1d_bytes,
                         struct curve *curve);
 
-/* NAN unless one count keeps coming up, and makes a way of `l2_bytes` a power of two. */
+/* NAN unless one count comes up twice, and makes a way of `l2_bytes` a power of two. */
 double sift_ways(struct probe *probe, struct arena arena, size_t l1d_bytes, size_t l2_bytes);
