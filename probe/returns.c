@@ -12,12 +12,13 @@
 
 #include <math.h>
 
-enum { CALLERS = 4, WIPING_BRANCHES = 200, DEEPEST = 256 };
+enum { CALLERS = 4, WIPING_BRANCHES = 200, DEEPEST = 160 };
 
 struct wiper {
     const char *name, *title;
     bool is_loop;
-    long slot_bytes; /* from one function or jump to the next */
+    long slot_bytes;   /* from one function or jump to the next */
+    double least_step; /* as a share of a mispredict; a decoder may mend a return for less */
 };
 
 static void write_function(struct code *code, uint8_t *at, const uint8_t *callee)
@@ -91,18 +92,19 @@ static bool is_clean(const struct curve *curve, struct knee knee, double limit)
 void measure_returns(struct probe *probe)
 {
     static struct wiper wipers[] = {
-        {"returns.jumps", "Return stack, after a chain of jumps", false, 64},
-        {"returns.loop", "Return stack, after a loop", true, 20}};
+        {"returns.loop", "Return stack, after a loop", true, 20, 0.5},
+        {"returns.jumps", "Return stack, after a chain of jumps", false, 64, 0.25}};
     struct finding *finding =
         finding_add(probe->results, "branch.return_stack", "Return stack", GROUP_FRONT, IN_ENTRIES);
-    double limit = finding_value(probe->results, "branch.mispredict_cycles") / 4;
-    finding_inconclusive(finding, isnan(limit) ? "the mispredict penalty is not known"
-                                               : "no depth showed a clean step in the time");
-    for (size_t i = 0; i < 2 && !isnan(limit) && finding->status != STATUS_MEASURED; i++) {
+    double penalty = finding_value(probe->results, "branch.mispredict_cycles");
+    finding_inconclusive(finding, isnan(penalty) ? "the mispredict penalty is not known"
+                                                 : "no depth showed a clean step in the time");
+    for (size_t i = 0; i < 2 && !isnan(penalty) && finding->status != STATUS_MEASURED; i++) {
         struct curve *curve =
             curve_add(probe->results, wipers[i].name, wipers[i].title, GROUP_FRONT, "depth",
                       "cycles added to the outermost return");
         curve->log_x = true;
+        double limit = penalty * wipers[i].least_step;
         struct search search = {read_nesting, &wipers[i], {2, DEEPEST, .limit = limit}};
         struct knee knee = search_step_twice(probe, search, curve);
         if (is_clean(curve, knee, limit))
