@@ -58,17 +58,21 @@ static struct levels sweep_spacing(struct probe *probe, long spacing)
     return found;
 }
 
-/* The same level at the spacing where it holds the most. */
-static struct level at_best(struct level level, const struct levels *all)
+static bool is_same_level(const struct level *a, const struct level *b)
 {
-    double cycles = level.cycles;
+    return !a->knee.doubt && fabs(a->cycles - b->cycles) <= TOLERANCE * b->cycles;
+}
+
+/* The same level at the spacing where it holds the most; of equals, the widest, which shows best
+ * that the size of the code is not the limit. */
+static struct level at_best(const struct level *level, const struct levels *all)
+{
+    struct level best = *level;
     for (const struct levels *other = all; other < all + SPACINGS; other++)
-        for (size_t i = 0; i < other->count; i++)
-            if (fabs(other->levels[i].cycles - cycles) <= TOLERANCE * cycles &&
-                !other->levels[i].knee.doubt &&
-                other->levels[i].knee.last_fast > level.knee.last_fast)
-                level = other->levels[i];
-    return level;
+        for (const struct level *at = other->levels; at < other->levels + other->count; at++)
+            if (is_same_level(at, level) && at->knee.last_fast >= 0.97 * best.knee.last_fast)
+                best = *at;
+    return best;
 }
 
 static struct finding *add_field(struct probe *probe, size_t index, const char *field,
@@ -104,7 +108,7 @@ void measure_btb(struct probe *probe)
     }
     size_t count = 0, ended = 0;
     for (double held = 0; ended < best->count && !best->levels[ended].knee.doubt; ended++) {
-        struct level level = at_best(best->levels[ended], all);
+        struct level level = at_best(&best->levels[ended], all);
         if (count == LEVELS || level.knee.last_fast < 1.3 * held)
             continue;
         held = level.knee.last_fast;

@@ -128,60 +128,6 @@ struct knee infer_crossing(const struct curve *curve, double from, double to, do
     return knee;
 }
 
-/* How badly the points fit a line that is flat up to point `last` and then climbs. */
-static double hinge_error(const struct curve *curve, size_t last, size_t end, struct knee *knee)
-{
-    const struct point *points = curve->points;
-    double slopes[MOST_POINTS], error = 0;
-    size_t count = 0;
-    knee->below = level_of(points, back_by(last + 1, 2 * (size_t)SIDE_POINTS), last + 1, 0.5);
-    for (size_t i = last + 1; i < end && count < MOST_POINTS; i++)
-        slopes[count++] = (points[i].y - knee->below) / (points[i].x - points[last].x);
-    knee->above = quantile(slopes, count, 0.5);
-    for (size_t i = 0; i < end; i++)
-        error +=
-            fabs(points[i].y - knee->below - knee->above * fmax(0, points[i].x - points[last].x));
-    return error;
-}
-
-/* The end of the first stretch that has clearly climbed, so that later bends are left out. */
-static size_t climb_end(const struct curve *curve, double min_slope)
-{
-    const struct point *points = curve->points;
-    for (size_t i = SIDE_POINTS; i + SIDE_POINTS <= curve->count; i++) {
-        double flat = level_of(points, back_by(i, 2 * (size_t)SIDE_POINTS), i, 0.5);
-        bool climbs = true;
-        for (size_t j = i; j < i + SIDE_POINTS; j++)
-            climbs &= points[j].y > flat + min_slope * (points[j].x - points[i - 1].x) &&
-                      (j == i || points[j].y > points[j - 1].y + min_slope / 2);
-        if (climbs)
-            return i + SIDE_POINTS + (i + SIDE_POINTS < curve->count);
-    }
-    return 0;
-}
-
-struct knee infer_hinge(const struct curve *curve, double min_slope)
-{
-    if (curve->count < 2 * (size_t)SIDE_POINTS)
-        return (struct knee){.doubt = TOO_FEW};
-    struct knee best = {.doubt = "the time never began to climb",
-                        .is_flat = true,
-                        .last_fast = curve->points[curve->count - SIDE_POINTS].x};
-    double least_error = INFINITY;
-    size_t end = climb_end(curve, min_slope);
-    for (size_t last = 1; last + 2 < end; last++) {
-        struct knee knee = {0};
-        double error = hinge_error(curve, last, end, &knee);
-        if (knee.above < min_slope || error >= least_error)
-            continue;
-        least_error = error;
-        best = knee;
-        best.low = best.last_fast = curve->points[last].x;
-        best.high = best.first_slow = curve->points[last + 1].x;
-    }
-    return best;
-}
-
 static bool is_near(double y, double level, double tolerance)
 {
     return fabs(y - level) <= tolerance * level;

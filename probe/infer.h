@@ -27,9 +27,6 @@ struct knee infer_step(const struct curve *curve, struct step_rule rule);
 /* Where the points from `from` to `to` pass above `limit`. */
 struct knee infer_crossing(const struct curve *curve, double from, double to, double limit);
 
-/* Where a flat line turns into one that climbs by at least `min_slope`, which `above` gives. */
-struct knee infer_hinge(const struct curve *curve, double min_slope);
-
 /* For random visits to x things, where a cache of C misses 1 - C/x of them. It allows for a second
  * cache whose misses cost less. `above` is the cost of a miss, and C is a multiple of `grain`. */
 struct knee infer_random_misses(const struct curve *curve, double grain, double min_cost);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_STAGES = 64, WORD_BYTES = 80, PASSES = 4 };
+enum { MOST_STAGES = 64, WORD_BYTES = 80, PASSES = 9, FOREMOST_PASSES = 5 };
 
 struct task {
     const struct stage *stage;
@@ -191,6 +191,17 @@ static double spare_ns(const struct schedule *schedule, double deadline_ns)
     return spare;
 }
 
+/* What a twin depends on most has first claim on the time that a busy sibling leaves. */
+static bool is_foremost(const struct stage *stage)
+{
+    return is_wanted(
+        stage,
+        (struct run_plan){
+            .only = "core.width,core.rob,core.int_renames,core.vector_renames,core.load_queue,"
+                    "core.store_queue,branch.return_stack,branch.mispredict_cycles,l1d.size,"
+                    "l2.latency,dtlb.entries"});
+}
+
 /* Goes through the stages until none is spoilt or time is up. If the window turns out larger than
  * it first seemed, the sentinel was blind, and every stage so far is spoilt. */
 static void run_schedule(struct probe *probe, struct schedule *schedule, const char *no_code,
@@ -203,13 +214,16 @@ static void run_schedule(struct probe *probe, struct schedule *schedule, const c
         if (task->has_run &&
             (!task->is_spoilt || spare < 1.5e9 * stage->seconds || probe->sampler.may_be_shared))
             continue;
+        size_t pass = turn / schedule->count;
+        if (!is_foremost(stage) && pass > 0 && pass <= FOREMOST_PASSES)
+            continue;
         show_progress(stage->name, turn % schedule->count, schedule->count);
         if (no_code && !stage->is_ahead_of_time) {
             skip_stage(probe, stage, no_code);
             task->has_run = true;
             continue;
         }
-        run_task(probe, task, fmin(spare / 3, 3e9 + stage->seconds * 2e9));
+        run_task(probe, task, fmin(spare / 3, is_foremost(stage) || pass ? 3e9 : 3e8));
         spoil_dependents(schedule, stage);
         if (sibling_was_hidden(probe))
             for (size_t i = 0; i < schedule->count; i++)
