@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +76,7 @@ def check_random(count: int) -> bool:
     for seed in range(count):
         misses, keys = missed_keys(seed)
         missed, total = missed + len(misses), total + keys
-        print(f"random machine {seed}, on {random_machine(seed)[0]}: {keys - len(misses)} of {keys}",
+        print(f"random {random_machine(seed)[0]}, seed {seed}: {keys - len(misses)} of {keys}",
               *(f"{key} {text}" for key, text in misses.items()), sep="; ", flush=True)
     print(f"recovered {total - missed} of {total} keys, {1 - missed / total:.1%}")
     return missed <= total / 10
@@ -132,8 +133,9 @@ def main() -> int:
     parser.add_argument("parts", nargs="*", help="host, shipped or random; the default is all")
     parser.add_argument("--machines", type=int, default=14, help="how many random ones")
     options = parser.parse_args()
-    checks = {"host": check_host, "shipped": check_shipped,
-              "random": lambda: check_random(options.machines)}
+    checks: dict[str, Callable[[], bool]] = {
+        "host": check_host, "shipped": check_shipped,
+        "random": lambda: check_random(options.machines)}
     if not set(options.parts) <= set(checks):
         parser.error("the parts are host, shipped and random")
     return 0 if all([checks[part]() for part in options.parts or checks]) else 1

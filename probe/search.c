@@ -30,9 +30,9 @@ static bool visit(struct probe *probe, const struct search *search, const double
  * clear of the ends, so that each try cuts the gap by a quarter or more. */
 static double round_between(double low, double high, long grain)
 {
-    double margin = (high - low) / 4, step = exp2(ceil(log2(high / (double)grain)));
-    for (; step > 1; step /= 2) {
-        double x = ceil((low + margin) / (step * (double)grain)) * step * (double)grain;
+    double margin = (high - low) / 4;
+    for (int power = (int)ceil(log2(high / (double)grain)); power > 0; power--) {
+        double step = ldexp((double)grain, power), x = ceil((low + margin) / step) * step;
         if (x <= high - margin)
             return x;
     }

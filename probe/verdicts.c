@@ -42,7 +42,7 @@ void finding_inconclusive(struct finding *finding, const char *reason)
 
 void finding_switch(struct finding *finding, double margin)
 {
-    double value = isnan(margin) ? NAN : margin > 0;
+    double value = isnan(margin) ? margin : (double)(margin > 0);
     finding_measured(finding, value, value, value);
 }
 

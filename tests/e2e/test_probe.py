@@ -54,7 +54,8 @@ def test_the_a72s_structures_and_classes_are_the_published_ones():
 @pytest.fixture(scope="module")
 def hindered(tmp_path_factory):
     program = tmp_path_factory.mktemp("probe") / "hindered"
-    subprocess.run(["gcc", "-static", "-pthread", "-o", program, ROOT / "tests/programs/hindrance.c",
+    subprocess.run(["gcc", "-static", "-pthread", "-o", program,
+                    ROOT / "tests/programs/hindrance.c",
                     *(BUILD / "probe" / platform.machine()).glob("*.o"), "-lm",
                     "-Wl,--wrap=clock_gettime,--wrap=mprotect"], check=True)
     return program
