@@ -18,6 +18,7 @@ enum {
     TRANSLATION_PLACES = 1000, /* no power of two, so that they spread over the sets */
 
     LAPS = 2,
+    QUIET_LAPS = 8,     /* its rings are short */
     SETTLING_LAPS = 80, /* random replacement is slow to rid a nearly full cache of other lines */
     CHECK_DENSITY = 4,
     SECOND_DENSITY = 32,
@@ -72,7 +73,8 @@ static void study_translation(struct probe *probe, struct ladder *ladder)
     sweep_octaves(probe, read_translation, ladder, 128 * KIB, MIB, 1, ladder->translation);
     size_t most = min_u64(ladder->arena.size, probe->sampler.is_quiet ? MOST_BYTES : 4 * MIB);
     sweep_octaves(&hasty, read_translation, ladder, MIB, (long)most, 1, ladder->translation);
-    ladder->has_huge_pages = translation_at(ladder, 4 * MIB) == 0;
+    ladder->has_huge_pages =
+        fmin(translation_at(ladder, 2 * MIB), translation_at(ladder, 4 * MIB)) == 0;
 }
 
 static void climb(struct probe *probe, struct ladder *ladder)
@@ -97,6 +99,7 @@ static bool holds_when_denser(struct probe *probe, struct ladder ladder,
     for (size_t i = 0; i < count; i++) {
         bool is_last = i + 1 == count;
         ladder.density = is_last ? SECOND_DENSITY : CHECK_DENSITY;
+        ladder.laps = is_last ? LAPS : ladder.laps;
         double limit =
             is_last ? 1.5 * levels[i].level : (levels[i].level + levels[i + 1].level) / 2;
         if (read_footprint(probe, &ladder, lround(0.9 * levels[i].last)) > limit)
@@ -134,6 +137,7 @@ static size_t find_levels(struct probe *probe, struct ladder *ladder, struct pla
     size_t count = infer_levels(ladder->latency, rule, levels);
     if (rule.is_exact && !holds_when_denser(probe, *ladder, levels, count)) {
         ladder->density = SECOND_DENSITY;
+        ladder->laps = LAPS;
         climb(probe, ladder);
         count = infer_levels(ladder->latency, rule, levels);
     }
@@ -314,7 +318,7 @@ void probe_caches(struct probe *probe)
     l2.size->claimed = claimed_of_cache(probe->results->cpu, 2, "size");
     l3.size->claimed = claimed_of_cache(probe->results->cpu, 3, "size");
     bool has_l1d = !isnan(least_value(probe, "l1d.size"));
-    struct ladder ladder = {.density = 1, .laps = LAPS};
+    struct ladder ladder = {.density = 1, .laps = probe->sampler.is_quiet ? QUIET_LAPS : LAPS};
     if (!has_l1d || !(ladder.arena = arena_take(MOST_BYTES, HUGE_PAGE_BYTES, true)).bytes) {
         doubt_cache(l2, has_l1d ? NO_ROOM : NO_L1D);
         doubt_cache(l3, has_l1d ? NO_ROOM : NO_L1D);

@@ -59,7 +59,9 @@ static inline void ring_add(struct ring *ring, void *node)
 /* Joins the ends, and returns the first node. */
 static inline void *ring_close(struct ring ring)
 {
-    return *(loose_pointer *)ring.last = ring.first;
+    if (ring.last)
+        *(loose_pointer *)ring.last = ring.first;
+    return ring.first;
 }
 
 /* Nodes `stride` apart, over `bytes`, in a random order. */

@@ -62,7 +62,8 @@ static void trace_teams(struct probe *probe, struct arena arena, const int *core
 {
     static struct readers readers;
     bool is_quiet = probe->sampler.is_quiet;
-    readers = (struct readers){arena.bytes, arena.size / count, is_quiet ? 1 : NOISY_PASSES};
+    readers =
+        (struct readers){arena.bytes, arena.size / max_u64(count, 1), is_quiet ? 1 : NOISY_PASSES};
     if (is_quiet) {
         size_t bytes = flushing_bytes(probe);
         struct stream rest = stream_over(arena.bytes + arena.size - bytes, bytes);

@@ -83,4 +83,7 @@ void twin_derive_front(struct twin *twin)
     derive_indirect(twin);
     keep_history_in_order(twin, "tage");
     keep_history_in_order(twin, "indirect");
+    double index_bits = log2(twin_get(twin, "counters.entries"));
+    if (twin_get(twin, "counters.history") > index_bits)
+        twin_estimate(twin, "counters.history", index_bits, "no longer than the counters' index");
 }
