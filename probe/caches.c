@@ -44,10 +44,14 @@ static double read_translation(struct probe *probe, void *context, long bytes)
                               min_u64(UINT64_C(1) << floor_log2(spacing), LEAST_PAGE_BYTES));
 }
 
-/* Less than a cycle is noise, since no TLB miss is so cheap. */
+/* Less than a cycle is noise, since no TLB miss is so cheap. So is a cost that is gone at larger
+ * footprints. */
 static double translation_at(const struct ladder *ladder, double bytes)
 {
     double cycles = curve_between(ladder->translation, bytes);
+    if (curve_between(ladder->translation, 2 * bytes) <= 1 &&
+        curve_between(ladder->translation, 4 * bytes) <= 1)
+        return 0;
     return cycles > 1 && bytes > 64 * KIB ? cycles : 0;
 }
 

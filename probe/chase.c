@@ -106,7 +106,8 @@ double translation_cycles(struct probe *probe, char *start, size_t count, size_t
         ring_add(&together, line_of_place(start, place, spacing, unit, false));
         ring_add(&together, line_of_place(start, place, spacing, unit, true));
     }
-    double fewer = ring_sample(probe, together, 2).cycles;
+    /* Prefetchers take some laps to settle, and the first ring would pay for it alone. */
+    double fewer = ring_sample(probe, together, count <= MOST_PACED_PLACES ? 12 : 2).cycles;
     while (apart.count < 2 * count)
         ring_add(&apart,
                  line_of_place(start, shuffle_next(&shuffle), spacing, unit, apart.count >= count));

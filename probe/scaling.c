@@ -72,7 +72,7 @@ static void trace_teams(struct probe *probe, struct arena arena, const int *core
     } else if (!team_run(probe, cores, count, touch_share, &readers)) {
         return;
     }
-    for (size_t size = 1; size < 2 * count && !probe_is_interrupted; size *= 2) {
+    for (size_t size = 1; count && size < 2 * count && !probe_is_interrupted; size *= 2) {
         int cpus[MOST_CPUS];
         size_t members = min_u64(size, count);
         for (size_t i = 0; i < members; i++)

@@ -8,9 +8,11 @@ static bool holds_when_denser(struct probe *probe, reading *read, struct sparse 
 {
     sparse.stride /= 2;
     double limit = knee.below + 0.45 * (knee.above - knee.below);
-    for (int tries = probe->sampler.is_quiet ? 2 : 12; tries--;)
-        if (read(probe, &sparse, lround(0.85 * knee.last_fast)) < limit)
+    for (int tries = probe->sampler.is_quiet ? 2 : 12; tries--;) {
+        double y = read(probe, &sparse, lround(0.85 * knee.last_fast));
+        if (y < limit && y > knee.below / 2) /* far less than a hit is a spoilt reading */
             return true;
+    }
     return false;
 }
 
