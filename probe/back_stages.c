@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { LARGEST_WINDOW = 4096 };
+enum { LARGEST_WINDOW = 4096, BOUNDING_LOADS = 2 };
 
 static double entries_of(struct overlap found)
 {
@@ -64,7 +64,8 @@ static struct finding *settle_within_window(struct probe *probe, const char *key
                                             struct overlap found)
 {
     struct finding *finding = settle(probe, key, title, found);
-    exclude(finding, bound_of(probe, "core.rob"), "the reorder window");
+    exclude(finding, bound_of(probe, "core.rob") - BOUNDING_LOADS + found.own_entries,
+            "the reorder window");
     return finding;
 }
 
@@ -101,7 +102,15 @@ static void measure_other_renames(struct probe *probe)
     double integers = bound_of(probe, "core.int_renames");
     if (flags->value <= integers + 2)
         exclude(flags, integers, "flags may take integer registers, and as many of those");
-    measure_one(probe, "core.fp_control_renames", "Control register renames", FILL_FP_CONTROL);
+}
+
+/* x86 writes the register from memory. */
+static void measure_control_renames(struct probe *probe)
+{
+    struct finding *finding =
+        measure_one(probe, "core.fp_control_renames", "Control register renames", FILL_FP_CONTROL);
+    if (code_target == &target_x86)
+        exclude(finding, bound_of(probe, "core.load_queue") - BOUNDING_LOADS, "the load queue");
 }
 
 /* Loads take registers too, so other kinds are tried if those seem to be the limit. */
@@ -206,11 +215,12 @@ const struct stage back_stages[] = {
     {"reorder window", "core.rob", NULL, GROUP_BACK, 0.6, false, measure_window},
     {"integer renames", "core.int_renames", "core.rob", GROUP_BACK, 0.2, false,
      measure_int_renames},
-    {"other renames",
-     "core.vector_renames core.wide_renames core.flag_renames core.fp_control_renames",
-     "core.int_renames", GROUP_BACK, 0.8, false, measure_other_renames},
+    {"other renames", "core.vector_renames core.wide_renames core.flag_renames", "core.int_renames",
+     GROUP_BACK, 0.8, false, measure_other_renames},
     {"load queue", "core.load_queue", "core.vector_renames", GROUP_BACK, 0.4, false,
      measure_load_queue},
+    {"control register renames", "core.fp_control_renames", "core.load_queue", GROUP_BACK, 0.2,
+     false, measure_control_renames},
     {"store queue", "core.store_queue", "core.rob", GROUP_BACK, 0.4, false, measure_store_queue},
     {"branch order buffer", "core.branch_queue", "core.rob", GROUP_BACK, 0.2, false,
      measure_branch_queue},

@@ -133,8 +133,10 @@ int main(int argc, char **argv)
     else
         kinds = cores_of_each_kind(cpus, count, chosen);
     FILE *json = options.json_path ? open_json(options.json_path) : NULL;
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
-    sigaction(SIGTERM, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        sigaction(endings[i], &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART},
+                  NULL);
 
     struct probe_results *results = NULL, **last = &results;
     for (size_t i = 0; i < kinds && !(i && probe_is_interrupted); i++, last = &(*last)->next)
@@ -143,7 +145,7 @@ int main(int argc, char **argv)
             (struct run_plan){options.only, i > 0, options.cpu, RUN_SECONDS / (double)kinds});
     if (options.has_table)
         probe_print_table(json == stdout ? stderr : stdout, results);
-    if (json)
+    if (json && (json == stdout || !probe_results_are_void(results) || ftell(json) <= 0))
         write_json(json, options.json_path, results);
     probe_results_free(results);
     return probe_is_interrupted ? EXIT_INTERRUPTED : 0;

@@ -23,9 +23,8 @@ void measure_clock(struct probe *probe)
         return;
     text_set(&clock->reason, "a multiply took %.2f times an add, which is not a whole number",
              sampler->multiply_ratio);
-    probe_warn(probe->results,
-               "the clock's two chains disagree, so cycle counts may be off by %.0f%%",
-               100 * fabs(sampler->multiply_ratio / sampler->multiply_cycles - 1));
+    probe_warn(probe->results, "the clock's two chains disagree, so the clock and every count of "
+                               "cycles may be wrong");
 }
 
 /* Instructions take the operations in turn, and each writes a register of its own. */

@@ -137,6 +137,14 @@ void probe_results_free(struct probe_results *results)
     free(results);
 }
 
+bool probe_results_are_void(const struct probe_results *results)
+{
+    for (const struct finding *finding = results->findings; finding; finding = finding->next)
+        if (finding->status != STATUS_INCONCLUSIVE)
+            return false;
+    return !results->is_complete;
+}
+
 struct finding *finding_add(struct probe_results *results, const char *key, const char *title,
                             enum probe_group group, enum probe_unit unit)
 {

@@ -90,6 +90,9 @@ struct probe_results {
 struct probe_results *probe_results_new(void);
 void probe_results_free(struct probe_results *results); /* and the kinds after it */
 
+/* Whether it was interrupted before it found anything, and so should replace no earlier file. */
+bool probe_results_are_void(const struct probe_results *results);
+
 /* Each adds a blank entry, or blanks the one of that name. A blank finding is inconclusive. */
 struct finding *finding_add(struct probe_results *results, const char *key, const char *title,
                             enum probe_group group, enum probe_unit unit);

@@ -134,10 +134,13 @@ static void doubt_shared(struct finding *finding)
     if (finding->status != STATUS_MEASURED || finding->unit == IN_GHZ)
         return;
     if (finding->unit == IN_CYCLES || finding->unit == IN_NS || finding->unit == IN_RATIO ||
-        finding->unit == IN_SWITCH)
+        finding->unit == IN_SWITCH) {
         text_set(&finding->reason, "an SMT sibling was busy, which may have changed it");
-    else
+        finding->low =
+            finding->unit == IN_SWITCH ? finding->low : fmin(finding->low, finding->value / 2);
+    } else {
         finding_at_least(finding, finding->value, "only seen while an SMT sibling was busy");
+    }
 }
 
 static void spoil(struct probe *probe, struct task *task)
@@ -251,6 +254,9 @@ void runner_run(struct probe *probe, struct run_plan plan)
         run_schedule(probe, &schedule, no_code, start_ns + plan.seconds * 1e9);
         sibling_report(probe);
     }
+    for (size_t i = 0; probe_is_interrupted && i < schedule.count; i++)
+        if (!schedule.tasks[i].has_run)
+            skip_stage(probe, schedule.tasks[i].stage, "the run was interrupted");
     show_progress(NULL, 0, 0);
     probe->results->seconds = (now_ns() - start_ns) / 1e9;
     probe->results->is_complete = !probe_is_interrupted;

@@ -7,7 +7,8 @@ static bool holds_when_denser(struct probe *probe, reading *read, struct sparse 
                               struct knee knee)
 {
     sparse.stride /= 2;
-    double limit = knee.below + 0.45 * (knee.above - knee.below);
+    /* The next level may overflow at the same span, and make the rise look larger than it is. */
+    double limit = knee.below + 0.45 * fmin(knee.above - knee.below, 1.5 * knee.below);
     for (int tries = probe->sampler.is_quiet ? 2 : 12; tries--;) {
         double y = read(probe, &sparse, lround(0.85 * knee.last_fast));
         if (y < limit && y > knee.below / 2) /* far less than a hit is a spoilt reading */

@@ -65,6 +65,9 @@ static void sweep_ways(struct probe *probe, const struct cache_keys *keys, struc
     double limit = hit * (probe->sampler.is_quiet ? 1.06 : 1.4);
     finding_from_point(ways, curve, infer_first_above(curve, hit, limit),
                        "no number of lines, up to 33, clearly overflowed one set");
+    if (ways->value == 1 && blocks.above_bytes)
+        finding_inconclusive(ways,
+                             "even the fewest lines were slow, so there was nothing to compare");
 }
 
 /* Beyond the L1D that needs huge pages with consecutive frames, which a real machine may lack. */

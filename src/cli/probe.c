@@ -227,6 +227,10 @@ static bool noted(bool is_written, GError **error)
 static int report(const struct options *options, const struct probe_results *results,
                   struct company *company)
 {
+    if (!options->from && probe_results_are_void(results)) {
+        fputs("cputwin: interrupted before anything was measured; no file was written\n", stderr);
+        return EXIT_INTERRUPTED;
+    }
     GError *error = NULL;
     bool ok = true, has_stdout = g_strcmp0(options->json_path, "-") &&
                                  g_strcmp0(options->twin_path, "-") &&

@@ -51,6 +51,24 @@ def test_the_a72s_structures_and_classes_are_the_published_ones():
     assert found["classes.vec_dot.latency"]["reason"] == "this CPU lacks asimddp"
 
 
+def test_what_runs_out_first_is_not_taken_for_another_structure():
+    found, _ = bench.probe("-m", "cortex-a72", "--set=core.rob=24", "--set=dtlb.entries=256",
+                           "--only", "core.flag_renames,dtlb.entries")
+    assert found["core.flag_renames"]["status"] == "at_least"
+    assert found["dtlb.entries"]["value"] == 256
+
+
+def test_an_interrupt_before_any_finding_keeps_an_earlier_file(tmp_path):
+    earlier = tmp_path / "found.json"
+    earlier.write_text("earlier")
+    with subprocess.Popen([CPUTWIN, "probe", "-m", "olympus", "--only", "core.rob", "--json",
+                           earlier], stderr=subprocess.PIPE, start_new_session=True) as running:
+        running.stderr.readline()
+        os.killpg(running.pid, signal.SIGINT)
+        running.communicate(timeout=60)
+    assert (running.returncode, earlier.read_text()) == (130, "earlier")
+
+
 @pytest.fixture(scope="module")
 def hindered(tmp_path_factory):
     program = tmp_path_factory.mktemp("probe") / "hindered"
