@@ -86,7 +86,8 @@ static void derive_dram_writes(struct twin *twin)
     double ratio = twin_found(twin, "dram.write_gbs") / read_gbs;
     if (ratio > 1 && twin_get(twin, "l1d.write_streaming") == 0)
         twin_fit(twin, "l1d.write_streaming", STREAMING_LINES, rule);
-    double turnaround = twin_get(twin, "dram.turnaround_ns") * read_gbs / twin_get(twin, "line_size");
+    double turnaround =
+        twin_get(twin, "dram.turnaround_ns") * read_gbs / twin_get(twin, "line_size");
     if (twin_get(twin, "l1d.write_streaming") == 0 && !isnan(ratio))
         ratio = 1 / fmax(1 / ratio - 1 - turnaround, 0);
     twin_fit(twin, "dram.write_ratio", ratio, rule);

@@ -158,9 +158,10 @@ static void perturb(struct probe_results *results, GRand *random)
     bool is_wild = g_rand_boolean(random);
     double kept = g_rand_double(random);
     for (struct finding *finding = results->findings; finding; finding = finding->next) {
-        finding->value = finding->unit == IN_SWITCH
-                             ? g_rand_boolean(random)
-                             : perturbed(random, isnan(finding->value) ? 8 : finding->value, is_wild);
+        finding->value =
+            finding->unit == IN_SWITCH
+                ? g_rand_boolean(random)
+                : perturbed(random, isnan(finding->value) ? 8 : finding->value, is_wild);
         finding->status = g_rand_double(random) < kept ? STATUS_MEASURED
                           : g_rand_boolean(random)     ? STATUS_AT_LEAST
                                                        : STATUS_INCONCLUSIVE;
