@@ -98,6 +98,7 @@ static void emit_operands(struct code *code, enum op op)
 {
     long first =
         is_single(op) ? offsetof(__typeof__(data), floats) : offsetof(__typeof__(data), doubles);
+    memset(data.zeros, 0, sizeof data.zeros); /* a chain of loads follows what atomics add to */
     enum op load = op >= OP_WIDE_FP_ADD ? available_form(OP_LOAD32) : OP_LOAD16;
     for (int i = 0; i < code->target->vector_count; i++)
         emit_with(code, load, i, R_FIRST, first + (i == VECTOR_B ? 32 : 0));

@@ -3,6 +3,7 @@
 #include "suite.h"
 
 #include "probe/back.h"
+#include "probe/runner.h"
 #include "twin/read.h"
 
 #include <math.h>
@@ -154,6 +155,19 @@ TEST(the_search_finds_any_capacity_through_noise_in_few_readings)
         assert_near(knee.last_fast, device.capacity, 0.03);
         assert_true(knee.low <= device.capacity && device.capacity < knee.high);
         assert_in_range(device.readings, 1, 900);
+    }
+    probe_results_free(probe.results);
+}
+
+/* A busy sibling makes the probe repeat a stage, on whatever data the first run left. */
+TEST(the_classes_can_be_measured_twice)
+{
+    struct probe probe = {.results = probe_results_new(), .seed = 1};
+    assert_null(sampler_start(&probe.sampler));
+    for (size_t run = 0; run < 2; run++) {
+        struct probe_results *results = probe_repeat_shared(&probe, "classes.load.latency");
+        assert_non_null(finding_get(results, "classes.load.latency"));
+        probe_results_free(results);
     }
     probe_results_free(probe.results);
 }
