@@ -66,6 +66,7 @@ file(CREATE_LINK ../lib/cputwin/cputwin ${PROJECT_BINARY_DIR}/links/cputwin SYMB
 set_target_properties(cputwin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS cputwin plugin-api1 plugin-api2 DESTINATION lib/cputwin)
 install(DIRECTORY machines DESTINATION lib/cputwin)
+install(FILES include/cputwin_markers.h DESTINATION include)
 install(FILES ${PROJECT_BINARY_DIR}/links/cputwin DESTINATION bin)
 
 # The probe once more, for the unit tests and the linter.

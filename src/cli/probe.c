@@ -7,7 +7,6 @@
 #include "twin/twin.h"
 
 #include <signal.h>
-#include <sys/stat.h>
 
 static const char summary[] =
     "Measures this processor by timing alone, in about a minute, and prints what it finds. With\n"
@@ -86,43 +85,16 @@ static bool check_choices(const struct options *options, GError **error)
            fail(error, "--cpu takes a CPU's number, from 0, not '%s'", options->cpu);
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    if (!a || !b)
-        return false;
-    struct stat first, second;
-    if (stat(a, &first) == 0 && stat(b, &second) == 0)
-        return S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
-               first.st_ino == second.st_ino;
-    g_autofree char *full_a = g_canonicalize_filename(a, NULL);
-    g_autofree char *full_b = g_canonicalize_filename(b, NULL);
-    return g_str_equal(full_a, full_b);
-}
-
-static bool is_input(const struct options *options, const char *path)
-{
-    bool found = is_same_file(path, options->from) ||
-                 (options->names && is_same_file(path, options->names[0]));
-    for (char **name = options->compared; name && *name; name++)
-        found |= is_same_file(path, *name);
-    return found && g_file_test(path, G_FILE_TEST_IS_REGULAR);
-}
-
 static bool check_outputs(const struct options *options, GError **error)
 {
-    const char *paths[] = {options->json_path, options->twin_path, options->html_path};
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        if (!paths[i])
-            continue;
-        if (!output_check(paths[i], error))
-            return false;
-        if (is_input(options, paths[i]))
-            return fail(error, "%s is also an input, and would be lost; choose another path",
-                        paths[i]);
-        if (is_same_file(paths[i], paths[(i + 1) % G_N_ELEMENTS(paths)]))
-            return fail(error, "two outputs would go to '%s'; give each its own file", paths[i]);
-    }
-    return true;
+    char *paths[] = {options->json_path, options->twin_path, options->html_path};
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    char *const *lists[] = {(char *[]){options->from, NULL}, options->names, options->compared};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        if (lists[i])
+            g_strv_builder_addv(builder, (const char **)lists[i]);
+    g_auto(GStrv) inputs = g_strv_builder_end(builder);
+    return output_check_all(paths, G_N_ELEMENTS(paths), inputs, error);
 }
 
 static bool load_company(char **names, struct company *company, GError **error)

@@ -1,26 +1,26 @@
 /* run.c: `cputwin run`. */
 #include "cli/commands.h"
+#include "cli/run_options.h"
+#include "report/exports.h"
 #include "report/json.h"
 #include "report/output.h"
 #include "report/progress.h"
+#include "report/run_page.h"
 #include "report/text.h"
+#include "sim/what_if.h"
 #include "source/qemu.h"
 
 #include <stdio.h>
 
-static const char summary[] =
-    "Runs an AArch64, x86-64 or RV64GC program on a simulated machine. The program keeps its\n"
-    "input, output and exit status, and the report follows on stderr.\n"
-    "\n"
-    "Example: cputwin run -m cortex-a72 --set core.rob=256 -- ./program input.txt";
+enum { MAX_MACHINES = SIMULATION_MAX_MACHINES - WHAT_IF_COUNT };
 
 static GPtrArray *load_machines(char **names, char **overrides, GError **error)
 {
-    if (!names || g_strv_length(names) > SIMULATION_MAX_MACHINES) {
+    if (!names || g_strv_length(names) > MAX_MACHINES) {
         (void)fail(
             error,
             "give from 1 to %d machines, as in -m cortex-a72; `cputwin machine list` names them",
-            SIMULATION_MAX_MACHINES);
+            MAX_MACHINES);
         return NULL;
     }
     g_autoptr(GPtrArray) machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free);
@@ -46,72 +46,84 @@ static bool check_smt(const GPtrArray *machines, GError **error)
     return true;
 }
 
-static bool parse_copies(const char *text, uint32_t *copies, GError **error)
+static bool check_outputs(const struct run_options *options, GError **error)
 {
-    guint64 number = 0;
-    if (text && !g_ascii_string_to_unsigned(text, 10, 1, MACHINE_MAX_CPUS, &number, NULL))
-        return fail(error, "--copies takes a whole number from 1 to %d, not '%s'", MACHINE_MAX_CPUS,
-                    text);
-    *copies = (uint32_t)number;
-    return true;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)options->machines);
+    g_autofree char *program = g_find_program_in_path(options->command[0]);
+    g_strv_builder_add(builder, program ? program : options->command[0]);
+    g_auto(GStrv) inputs = g_strv_builder_end(builder);
+    return output_check_all(options->paths, OUTPUT_COUNT, inputs, error);
 }
 
-static bool run(char **argv, int *status, GError **error)
+/* One that fails does not cost the others. */
+static bool write_outputs(const struct run_options *options, const struct results *results)
 {
-    g_auto(GStrv) names = NULL;
-    g_auto(GStrv) overrides = NULL;
-    g_autofree char *json_path = NULL;
-    g_autofree char *copies = NULL;
-    g_autofree char *watched_line = NULL;
-    gboolean smt = false;
-    const GOptionEntry entries[] = {
-        {"machine", 'm', 0, G_OPTION_ARG_FILENAME_ARRAY, &names,
-         "A shipped machine or a file; repeat it to compare machines", "MACHINE"},
-        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &overrides,
-         "Change a value of every machine; see `cputwin machine keys`", "KEY=VALUE"},
-        {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path,
-         "Also write the results to FILE; - for stdout", "FILE"},
-        {"smt", 0, 0, G_OPTION_ARG_NONE, &smt, "Pair threads on a core", NULL},
-        {"copies", 0, 0, G_OPTION_ARG_STRING, &copies,
-         "Run N copies at once, and compare their throughput with one's", "N"},
-        {"watch-line", 0, 0, G_OPTION_ARG_FILENAME, &watched_line,
-         "Print the coherence transitions of the line that holds a variable or an address",
-         "WHERE"},
-        {0},
+    static char *(*const writers[OUTPUT_COUNT])(const struct results *results) = {
+        [OUTPUT_JSON] = report_json,
+        [OUTPUT_HTML] = run_page,
+        [OUTPUT_CALLGRIND] = export_callgrind,
+        [OUTPUT_FOLDED] = export_folded,
+        [OUTPUT_CSV] = export_csv,
+        [OUTPUT_KANATA] = export_kanata,
     };
-    g_auto(GStrv) command =
-        parse_options(argv, "-- PROGRAM [ARG...]", summary, entries, true, error);
-    if (!command)
-        return false;
-    if (!command[0])
-        return fail(
-            error,
-            "no program to run; write it after --, as in `cputwin run -m cortex-a72 -- ./program`");
-    g_autoptr(GPtrArray) machines = load_machines(names, overrides, error);
-    if (!machines || (json_path && !output_check(json_path, error)))
-        return false;
-    struct qemu_job job = {
-        command,      (struct machine **)machines->pdata, machines->len, {smt, watched_line}, 0,
-        progress_show};
-    if ((smt && !check_smt(machines, error)) || !parse_copies(copies, &job.copies, error))
-        return false;
+    bool ok = true;
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *text = options->paths[i] ? writers[i](results) : NULL;
+        if (text && !output_write(options->paths[i], text, &error))
+            ok = complain(error, false);
+    }
+    return ok;
+}
 
-    g_autoptr(results_t) results = qemu_run(&job, error);
+static struct results *simulate(const struct run_options *options, GPtrArray *machines,
+                                GError **error)
+{
+    g_autoptr(GArray) what_ifs =
+        options->has_what_if ? what_if_add_machines(machines, options->lifts, error) : NULL;
+    if (options->has_what_if && !what_ifs)
+        return NULL;
+    struct qemu_job job = {options->command,     (struct machine **)machines->pdata,
+                           machines->len,        options->simulation,
+                           options->copies,      progress_show,
+                           options->quits_at_max};
+    job.options.unprofiled_count = what_ifs ? what_ifs->len : 0;
+    struct results *results = qemu_run(&job, error);
     progress_clear();
     if (!results)
+        return NULL;
+    if (what_ifs)
+        what_if_collect(what_ifs, results);
+    results->power_budget_watts = options->power_budget_watts;
+    results->annotated = g_strdupv(options->annotated);
+    for (char **name = options->annotated; name && *name; name++)
+        results_check_function(results, "--annotate", *name);
+    return results;
+}
+
+static bool run(const struct run_options *options, int *status, GError **error)
+{
+    g_autoptr(GPtrArray) machines = load_machines(options->machines, options->overrides, error);
+    if (!machines || !check_outputs(options, error) ||
+        (options->simulation.smt && !check_smt(machines, error)))
         return false;
-    *status = results->exit_status;
-    g_autofree char *text = report_text(results);
+    g_autoptr(results_t) results = simulate(options, machines, error);
+    if (!results)
+        return false;
+    g_autofree char *text = report_text(results, options->explains);
     fputs(text, stderr);
-    g_autofree char *json = json_path ? report_json(results) : NULL;
-    return !json_path || output_write(json_path, json, error);
+    *status = write_outputs(options, results) ? results->exit_status : ERROR_FAILED;
+    return true;
 }
 
 int command_run(char **argv)
 {
     int status;
     g_autoptr(GError) error = NULL;
-    if (run(argv, &status, &error))
-        return status;
-    return complain(error, error->domain == error_domain() ? error->code : ERROR_FAILED);
+    struct run_options options = {0};
+    if (!run_options_parse(&options, argv, &error) || !run(&options, &status, &error))
+        status = complain(error, error->domain == error_domain() ? error->code : ERROR_FAILED);
+    run_options_clear(&options);
+    return status;
 }

@@ -29,7 +29,7 @@ static void bind_timing(struct op *op, const struct uop *uop, const struct machi
     uint32_t passes = (uint32_t)divide_up((uint64_t)uop->bytes * 8, bits);
     double occupancy = MIN(timing.occupancy * passes, 1000);
     op->route = route_of(machine, timing.pipes);
-    op->occupancy = (uint16_t)lround(occupancy * OCCUPANCY_UNIT);
+    op->occupancy = (uint16_t)lround(occupancy * OCCUPANCY_UNIT / machine->core.pipe_copies);
     /* The result cannot be ready before its last pass has ended. */
     bool is_load = uop->action == ACTION_LOAD || uop->action == ACTION_PREFETCH;
     op->latency = (uint16_t)(is_load ? timing.latency

@@ -1,6 +1,8 @@
 /* core.c: making a core, and reading its counts. run.c has its loop. */
 #include "core/state.h"
 
+#include <string.h>
+
 static enum tier tier_of(const struct core_spec *spec)
 {
     if (spec->in_order || spec->blocking_loads || !spec->forwarding || spec->writeback_cycles ||
@@ -78,6 +80,13 @@ void core_free(struct core *core)
     g_free(core);
 }
 
+void core_watch(struct core *core, op_watcher *watcher, void *context)
+{
+    core->watcher = watcher;
+    core->watcher_context = context;
+    core->tier = watcher ? TIER_FULL : tier_of(&core->spec);
+}
+
 struct memory *core_memory(struct core *core)
 {
     return core->memory;
@@ -112,9 +121,15 @@ void core_forget_fetch(struct core *core)
     core->frontend.line = NO_WINDOW;
 }
 
-static struct miss_count cache_count(const struct cache *cache)
+static void read_cache(const struct cache *cache, enum structure structure,
+                       struct core_counts *counts)
 {
-    return (struct miss_count){cache->accesses, cache->misses};
+    counts->structures[structure] = (struct miss_count){cache->accesses, cache->misses};
+    struct cache_counts *own = &counts->caches[structure];
+    own->transfers = cache->reads + cache->writes;
+    own->prefetches = cache->prefetches;
+    own->used_prefetches = cache->used_prefetches;
+    memcpy(own->kinds, cache->miss_kinds, sizeof own->kinds);
 }
 
 void core_read_memory_counts(const struct core *core, struct core_counts *counts)
@@ -123,10 +138,12 @@ void core_read_memory_counts(const struct core *core, struct core_counts *counts
     const struct mmu *mmu = &memory->mmu;
     struct miss_count *structures = counts->structures;
     counts->page_faults = mmu->page_faults;
-    structures[STRUCTURE_L1I] = cache_count(&memory->l1i);
-    structures[STRUCTURE_L1D] = cache_count(&memory->l1d);
-    structures[STRUCTURE_L2] = cache_count(&memory->l2);
-    structures[STRUCTURE_L3] = cache_count(&memory->l3);
+    counts->late_cycles = memory->late_cycles;
+    counts->dram_transfers = memory->dram.reads + memory->dram.writes;
+    read_cache(&memory->l1i, STRUCTURE_L1I, counts);
+    read_cache(&memory->l1d, STRUCTURE_L1D, counts);
+    read_cache(&memory->l2, STRUCTURE_L2, counts);
+    read_cache(&memory->l3, STRUCTURE_L3, counts);
     structures[STRUCTURE_ITLB] = (struct miss_count){memory->l1i.accesses, mmu->instruction.misses};
     structures[STRUCTURE_DTLB] = (struct miss_count){memory->l1d.accesses, mmu->data.misses};
     structures[STRUCTURE_L2TLB] =
@@ -149,5 +166,31 @@ void core_read_counts(const struct core *core, struct core_counts *counts)
     core_read_memory_counts(core, counts);
     topdown_read(core->topdown, core->slot_count,
                  core->earlier_slots + (counts->cycles - core->earlier_cycles) * core->width,
-                 counts->slots);
+                 counts);
+    memcpy(counts->mispredict_kinds, core->frontend.mispredicts, sizeof counts->mispredict_kinds);
+}
+
+void core_read_events(const struct core *core, uint64_t events[OP_EVENT_COUNT])
+{
+    const struct memory *memory = core->memory;
+    events[OP_MISPREDICTS] = core->frontend.predictor.mispredicts;
+    events[OP_L1I_MISSES] = memory->l1i.misses;
+    events[OP_L1D_MISSES] = memory->l1d.misses;
+    events[OP_L2_MISSES] = memory->l2.misses;
+    events[OP_L3_MISSES] = memory->l3.misses;
+    events[OP_CONFLICTS] =
+        memory->l1i.miss_kinds[MISS_CONFLICT] + memory->l1d.miss_kinds[MISS_CONFLICT] +
+        memory->l2.miss_kinds[MISS_CONFLICT] + memory->l3.miss_kinds[MISS_CONFLICT];
+    events[OP_ITLB_MISSES] = memory->mmu.instruction.misses;
+    events[OP_DTLB_MISSES] = memory->mmu.data.misses;
+    events[OP_WALKS] = memory->mmu.second.misses;
+    events[OP_PAGE_FAULTS] = memory->mmu.page_faults;
+    events[OP_L2_BYTES] = (memory->l2.reads + memory->l2.writes) * memory->line_size;
+    events[OP_L3_BYTES] = (memory->l3.reads + memory->l3.writes) * memory->line_size;
+    events[OP_DRAM_BYTES] = (memory->dram.reads + memory->dram.writes) * memory->line_size;
+}
+
+void core_end_stretch(struct core *core)
+{
+    topdown_share_out(&core->topdown);
 }

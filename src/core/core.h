@@ -23,8 +23,9 @@ struct core *core_new_on(struct memory *memory);
 void core_free(struct core *core);
 
 struct core_progress {
-    uint64_t cycle; /* in which the latest micro-op retired */
-    uint64_t page_faults;
+    uint64_t cycle;        /* in which the latest micro-op retired */
+    uint32_t page_faults;  /* so far; it wraps */
+    uint32_t flush_cycles; /* after that, in which a mispredict leaves nothing to retire */
 };
 
 /* Runs a block with one address for each of its accesses. A block at address 0 is not fetched. */
@@ -39,14 +40,20 @@ struct op_times {
     uint64_t issue;    /* the same as dispatch if it needs no pipe */
     uint64_t complete; /* when its result was written */
     uint64_t retire;
-    pipe_mask pipe;       /* the one that it took, or 0 */
-    uint32_t pipe_cycles; /* for how long */
+    pipe_mask pipe;                /* the one that it took, or 0 */
+    uint32_t pipe_cycles;          /* for how long */
+    uint8_t cause, dispatch_cause; /* enum cause: what held back its completion, and its dispatch */
 };
 
 /* As core_run, and fills in one `times` for each of the block's ops. */
 struct core_progress core_observe(struct core *core, const struct bound_block *block,
                                   const access_t *accesses, uint64_t next_pc,
                                   struct op_times *times);
+
+typedef void op_watcher(void *context, const struct op *op, const struct op_times *times);
+
+/* `watcher` sees each micro-op from now on, or none if it is NULL. No cycle count changes. */
+void core_watch(struct core *core, op_watcher *watcher, void *context);
 
 struct memory *core_memory(struct core *core);
 
@@ -65,3 +72,7 @@ void core_forget_fetch(struct core *core);
 /* The second fills in only the counts of the core's memory, which siblings have in common. */
 void core_read_counts(const struct core *core, struct core_counts *counts);
 void core_read_memory_counts(const struct core *core, struct core_counts *counts);
+void core_read_events(const struct core *core, uint64_t events[OP_EVENT_COUNT]);
+
+/* The stalls so far are not to be shared out with those that follow. */
+void core_end_stretch(struct core *core);

@@ -53,7 +53,8 @@ static bool is_new_line(struct memory *memory, uint64_t address)
 void frontend_read_line(struct frontend *frontend, uint64_t address)
 {
     struct memory *memory = frontend->memory;
-    bool is_refill = frontend->refill_ticks && !memory->is_ideal && is_new_line(memory, address);
+    bool is_refill =
+        frontend->refill_ticks && !memory->l1i.is_perfect && is_new_line(memory, address);
     struct memory_result result =
         memory_fetch(memory, address, frontend->named_tick / TICKS_PER_CYCLE);
     uint64_t tick = result.cycle * TICKS_PER_CYCLE;
@@ -91,6 +92,19 @@ void frontend_restart(struct frontend *frontend, uint64_t cycle, enum cause caus
     frontend->window = NO_WINDOW;
 }
 
+static enum mispredict_kind kind_of(enum branch_kind branch)
+{
+    static const uint8_t kinds[] = {
+        [BRANCH_CONDITIONAL] = MISPREDICT_CONDITIONAL,
+        [BRANCH_JUMP] = MISPREDICT_DIRECT,
+        [BRANCH_CALL] = MISPREDICT_DIRECT,
+        [BRANCH_INDIRECT_JUMP] = MISPREDICT_INDIRECT,
+        [BRANCH_INDIRECT_CALL] = MISPREDICT_INDIRECT,
+        [BRANCH_RETURN] = MISPREDICT_RETURN,
+    };
+    return kinds[branch];
+}
+
 void frontend_branch(struct frontend *frontend, const struct bound_block *block, uint64_t next_pc,
                      uint64_t resolve_cycle)
 {
@@ -101,6 +115,7 @@ void frontend_branch(struct frontend *frontend, const struct bound_block *block,
         frontend_restart(frontend, resolve_cycle + frontend->mispredict_cycles - 2,
                          CAUSE_MISPREDICT);
         frontend->redirect_cycle = frontend->ready_cycle;
+        frontend->mispredicts[frontend->mispredict_kind = kind_of(block->branch)]++;
     } else if (prediction.ticks) {
         /* A branch that no BTB holds is not seen until it has been fetched. */
         uint64_t seen_tick =

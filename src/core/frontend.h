@@ -22,6 +22,7 @@ struct frontend {
     uint64_t named_tick, next_named_tick; /* the same, for the predictor's naming of them */
     uint64_t window, line;                /* the current ones, as address over size */
     enum cause cause, next_cause;         /* what made the current and the next window late */
+    enum mispredict_kind mispredict_kind; /* of the latest */
     unsigned window_shift;
     uint32_t window_ticks, mispredict_cycles;
     uint32_t refill_ticks; /* for each line that enters the L1I */
@@ -31,6 +32,7 @@ struct frontend {
     uint64_t space; /* added to each address */
     struct memory *memory;
     struct op_cache op_cache;
+    uint64_t mispredicts[MISPREDICT_KIND_COUNT];
     uint64_t vacancy_ticks[UINT8_MAX + 1]; /* by turn: when the predictor's queue has room */
     struct predictor predictor;
 };

@@ -34,25 +34,32 @@ HOT_INLINE void issue(struct core *core, struct position *at, struct passage *pa
         passage->booking = calendar_book(&core->calendar, passage->lane, passage->ready_cycle);
     if (unlikely(!passage->booking.cycle)) {
         uint64_t dispatch_cycle = at->dispatch_cycle;
-        passage->pipe_cycles = (occupancy + core->occupancy_carry) / OCCUPANCY_UNIT;
-        core->occupancy_carry = (occupancy + core->occupancy_carry) % OCCUPANCY_UNIT;
+        uint8_t *carry =
+            &core->occupancy_carries[core->spec.pipe_copies > 1 ? (uint8_t)op->route : 0];
+        passage->pipe_cycles = (occupancy + *carry) / OCCUPANCY_UNIT;
+        *carry = (occupancy + *carry) % OCCUPANCY_UNIT;
         passage->booking =
             calendar_book_slowly(&core->calendar, passage->lane, passage->pipe_cycles,
                                  passage->ready_cycle, &dispatch_cycle);
-        wait_for_back_end(core, at, op, dispatch_cycle);
+        wait_for_back_end(core, at, op, dispatch_cycle, FULL_SCHEDULER);
     }
     if (tier == TIER_FULL && core->spec.in_order)
-        wait_for_back_end(core, at, op, passage->booking.cycle - 1);
+        wait_for_back_end(core, at, op, passage->booking.cycle - 1, FULL_ISSUE);
+}
+
+HOT_INLINE unsigned wait_for_pipe(const struct passage *passage)
+{
+    return WAIT_PIPE + (unsigned)__builtin_ctz(passage->booking.pipe | UINT32_C(1) << 31);
 }
 
 /* A chain looks like the limit whenever its links were themselves held up by the pipes. So the
  * pipes are also blamed if they were all busy just before. */
-HOT_INLINE enum cause cause_of_issue(const struct core *core, const struct passage *passage)
+HOT_INLINE unsigned cause_of_issue(const struct core *core, const struct passage *passage)
 {
     uint64_t cycle = passage->booking.cycle;
     bool was_held = (cycle > passage->ready_cycle) |
                     calendar_is_full(&core->calendar, passage->lane->all_pipes, cycle - 1);
-    return was_held ? CAUSE_PIPES : CAUSE_DEPENDENCY;
+    return (unsigned)choose(was_held, wait_for_pipe(passage), CAUSE_DEPENDENCY);
 }
 
 static struct outcome write_result(struct core *core, const struct passage *passage,
@@ -150,10 +157,11 @@ HOT_INLINE struct outcome run_load(struct core *core, struct position *at, struc
     struct outcome outcome = load(core, access, issue_cycle, tier);
     if (tier == TIER_FULL && core->spec.blocking_loads && outcome.cause >= CAUSE_L2 &&
         outcome.cause <= CAUSE_DTLB)
-        wait_for_back_end(core, at, op, outcome.result_cycle - core->memory->l1d.latency - 1);
+        wait_for_back_end(core, at, op, outcome.result_cycle - core->memory->l1d.latency - 1,
+                          FULL_ISSUE);
     outcome = outcome_at(outcome.result_cycle + op->latency, outcome.cause);
     if (outcome.cause == CAUSE_L1 && passage->booking.cycle > passage->ready_cycle)
-        outcome.cause = CAUSE_PIPES;
+        outcome.cause = wait_for_pipe(passage);
     if (renamed)
         outcome.result_cycle = renamed->data_cycle;
     return outcome;
@@ -190,6 +198,7 @@ HOT_INLINE void run_op(struct core *core, struct position *at, const struct boun
         frontend_fetch(&core->frontend, block->pc + op->last_byte, op->window_slots - 1U,
                        ring_peek(&core->dispatched, 1));
     uint64_t fetch_cycle = core->frontend.ready_cycle;
+    enum cause fetch_cause = core->frontend.cause, commit_cause = core->commit_cause;
     struct vacancy vacancy = dispatch(core, at, op);
     struct passage passage = {
         op, vacancy.lane, max_u64(at->dispatch_cycle, vacancy.cycle) + 1, {0}, 0};
@@ -206,11 +215,24 @@ HOT_INLINE void run_op(struct core *core, struct position *at, const struct boun
     } else if (op->queues[0]) {
         release(core, at, op, at->retire_cycle);
     }
+    if (tier < TIER_FULL || (!times && !core->watcher))
+        return;
+    struct op_times own = {fetch_cycle,
+                           at->dispatch_cycle,
+                           passage.ready_cycle,
+                           passage.booking.cycle,
+                           outcome.complete_cycle,
+                           at->retire_cycle,
+                           passage.booking.pipe,
+                           passage.pipe_cycles,
+                           (uint8_t)cause_of_wait(outcome.cause),
+                           (uint8_t)(fetch_cycle >= at->dispatch_cycle ? fetch_cause
+                                     : op->action == ACTION_STORE      ? commit_cause
+                                                                       : CAUSE_DEPENDENCY)};
     if (times)
-        times[op - block->ops] =
-            (struct op_times){fetch_cycle,           at->dispatch_cycle,     passage.ready_cycle,
-                              passage.booking.cycle, outcome.complete_cycle, at->retire_cycle,
-                              passage.booking.pipe,  passage.pipe_cycles};
+        times[op - block->ops] = own;
+    if (core->watcher)
+        core->watcher(core->watcher_context, op, &own);
 }
 
 HOT_INLINE struct core_progress run_block(struct core *core, const struct bound_block *block,
@@ -233,7 +255,9 @@ HOT_INLINE struct core_progress run_block(struct core *core, const struct bound_
         topdown_share_out(&core->topdown);
         core->stretch_end = core->slot_count + STRETCH_SLOTS;
     }
-    return (struct core_progress){at.retire_cycle, core->memory->mmu.page_faults};
+    uint64_t refilled = max_u64(core->frontend.redirect_cycle + 1, at.retire_cycle);
+    return (struct core_progress){at.retire_cycle, (uint32_t)core->memory->mmu.page_faults,
+                                  (uint32_t)(refilled - at.retire_cycle)};
 }
 
 struct core_progress core_observe(struct core *core, const struct bound_block *block,

@@ -31,8 +31,7 @@ struct core {
     uint64_t width, retire_width;
     uint64_t space; /* added to each address */
     enum tier tier;
-    enum cause commit_cause;  /* of the latest store that had to wait for its line */
-    uint32_t occupancy_carry; /* fractions of a cycle that pipes have yet to be held for */
+    enum cause commit_cause; /* of the latest store that had to wait for its line */
     /* A slot enters these two when the next one opens. */
     struct ring retired, dispatched;
     struct ring queues[QUEUE_COUNT];
@@ -51,6 +50,11 @@ struct core {
     uint64_t earlier_slots, earlier_cycles; /* that it had before its width last changed */
     struct routes other_routes; /* to all pipes or to half of them, whichever `routes` is not */
     uint16_t withheld[MACHINE_MAX_SCHEDULERS]; /* entries left to its sibling */
+    /* Fractions of a cycle that pipes have yet to be held for. With copies of the pipes, every
+     * micro-op leaves one, so each route needs its own. */
+    uint8_t occupancy_carries[UINT8_MAX + 1];
+    op_watcher *watcher;
+    void *watcher_context;
     struct topdown_account topdown;
     struct frontend frontend;
     struct forwarding forwarding;
@@ -60,10 +64,10 @@ struct core {
 struct outcome {
     uint64_t result_cycle;   /* from which a dependent micro-op can issue */
     uint64_t complete_cycle; /* from which it can retire */
-    enum cause cause;        /* what it was waiting for until then */
+    unsigned cause;          /* the wait that held it until then */
 };
 
-HOT_INLINE struct outcome outcome_at(uint64_t cycle, enum cause cause)
+HOT_INLINE struct outcome outcome_at(uint64_t cycle, unsigned cause)
 {
     return (struct outcome){cycle, cycle, cause};
 }

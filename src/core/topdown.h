@@ -7,16 +7,25 @@
 
 #include "core/counts.h"
 
+/* A wait is a cause, or past those, one pipe. */
+enum { WAIT_PIPE = CAUSE_COUNT, WAIT_COUNT = WAIT_PIPE + MACHINE_MAX_PIPES };
+
+static inline enum cause cause_of_wait(unsigned wait)
+{
+    return wait < WAIT_PIPE ? (enum cause)wait : CAUSE_PIPES;
+}
+
 struct topdown_account {
     uint64_t backend_slots;            /* not yet shared out */
-    uint64_t waited[CAUSE_COUNT];      /* cycles that retirement waited, in this stretch */
+    uint64_t waited[WAIT_COUNT];       /* cycles that retirement waited, in this stretch */
     uint64_t named_slots[CAUSE_COUNT]; /* whose cause was known when they were lost */
-    double shared_slots[CAUSE_COUNT];
+    double shared_slots[WAIT_COUNT];
+    uint64_t full_slots[FULL_COUNT], mispredict_slots[MISPREDICT_KIND_COUNT];
 };
 
 /* Ends a stretch. */
 void topdown_share_out(struct topdown_account *account);
 
-/* Fills `slots` so that they sum to `total`; those after the last dispatch are the back end's. */
+/* Fills in the slots, to sum to `total`; those after the last dispatch are the back end's. */
 void topdown_read(struct topdown_account account, uint64_t used, uint64_t total,
-                  double slots[CAUSE_COUNT]);
+                  struct core_counts *counts);

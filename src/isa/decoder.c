@@ -1,6 +1,9 @@
 #include "isa/decoder.h"
 
 #include "isa/idioms.h"
+#include "isa/work.h"
+
+#include <string.h>
 
 enum { TEMP_TRANSFER = REG_TEMP + 7 };
 
@@ -11,6 +14,7 @@ struct decoder {
     struct reg_list *register_map;
     GPtrArray *expressions;             /* one for each rule */
     const struct rule **rule_by_opcode; /* filled as opcodes are met */
+    struct shape *shape_by_opcode;      /* likewise */
 };
 
 struct decoder *decoder_new(enum isa isa, GError **error)
@@ -41,12 +45,14 @@ struct decoder *decoder_new(enum isa isa, GError **error)
         g_ptr_array_add(decoder->expressions, g_regex_new(text, G_REGEX_RAW, 0, NULL));
     }
     decoder->rule_by_opcode = g_new0(const struct rule *, mc_opcode_count(mc));
+    decoder->shape_by_opcode = g_new0(struct shape, mc_opcode_count(mc));
     return decoder;
 }
 
 void decoder_free(struct decoder *decoder)
 {
     g_free(decoder->rule_by_opcode);
+    g_free(decoder->shape_by_opcode);
     g_ptr_array_unref(decoder->expressions);
     g_free(decoder->register_map);
     mc_close(decoder->mc);
@@ -117,6 +123,25 @@ static void mark_idiom(const struct decoder *decoder, struct cracker *cracker, u
         uop->idiom = (uint8_t)idiom_of(decoder->isa, cracker, uop);
 }
 
+static uint8_t marker_of(enum isa isa, const uint8_t *bytes, size_t length)
+{
+    static const struct {
+        size_t length;
+        uint8_t start[7], stop[7];
+    } codes[ISA_COUNT] = {
+        [ISA_AARCH64] = {4, {0x3f, 0xe0, 0x98, 0xd2}, {0x5f, 0xe0, 0x98, 0xd2}},
+        [ISA_X86_64] = {7,
+                        {0x0f, 0x1f, 0x80, 1, 0xc7, 0x57, 0x43},
+                        {0x0f, 0x1f, 0x80, 2, 0xc7, 0x57, 0x43}},
+        [ISA_RISCV64] = {4, {0x37, 0x10, 0x70, 0x0c}, {0x37, 0x20, 0x70, 0x0c}},
+    };
+    if (length != codes[isa].length)
+        return MARKER_NONE;
+    return !memcmp(bytes, codes[isa].start, length)  ? MARKER_START
+           : !memcmp(bytes, codes[isa].stop, length) ? MARKER_STOP
+                                                     : MARKER_NONE;
+}
+
 static void crack_instruction(struct decoder *decoder, struct cracker *cracker, uint8_t length,
                               const struct mc_instruction *decoded)
 {
@@ -142,6 +167,8 @@ static void crack_instruction(struct decoder *decoder, struct cracker *cracker, 
     unsigned first = cracker->uops->len;
     decoder->description->crack(cracker);
     mark_idiom(decoder, cracker, first);
+    work_count(decoder->isa, cracker, first, &decoder->shape_by_opcode[decoded->opcode]);
+    block->marker = MAX(block->marker, marker_of(decoder->isa, cracker->bytes, length));
     block->has_gaps |= cracker->instruction->repeats;
 }
 
@@ -159,6 +186,8 @@ struct block *decoder_crack(struct decoder *decoder, uint64_t pc, const uint8_t 
             break;
         crack_instruction(decoder, &cracker, lengths[i], ok ? &decoded : NULL);
     }
+    cracker.block->isa = (uint8_t)decoder->isa;
+    cracker.block->bytes = g_memdup2(bytes, cracker.block->end_pc - pc);
     return end_block(&cracker);
 }
 
@@ -174,6 +203,7 @@ struct block *block_new_transfer(bool is_store, uint8_t bytes)
 
 void block_free(struct block *block)
 {
+    g_free(block->bytes);
     g_free(block->instructions);
     g_free(block->uops);
     g_free(block->accesses);

@@ -235,18 +235,36 @@ void mc_assemble(const struct mc *mc, struct mc_source source,
     streamer.flush_error();
 }
 
-char *mc_print(const struct mc *mc, const uint8_t *bytes, size_t length, bool is_intel)
+/* Appends one instruction, and returns its length; or 0. */
+static size_t print_one(const struct mc *mc, llvm::ArrayRef<uint8_t> bytes, uint64_t address,
+                        bool is_intel, std::string &text)
 {
     llvm::MCInst instruction;
     uint64_t size = 0;
-    if (mc->disassembler->getInstruction(instruction, size, {bytes, length}, 0, llvm::nulls()) ==
+    if (mc->disassembler->getInstruction(instruction, size, bytes, address, llvm::nulls()) ==
         llvm::MCDisassembler::Fail)
-        return nullptr;
+        return 0;
     const std::unique_ptr<llvm::MCInstPrinter> printer(
         mc->target->createMCInstPrinter(mc->subtarget->getTargetTriple(), is_intel, *mc->assembly,
                                         *mc->instructions, *mc->registers));
-    std::string text;
+    printer->setPrintBranchImmAsAddress(address != 0);
+    const bool is_from_end = mc->subtarget->getTargetTriple().isX86();
     llvm::raw_string_ostream out(text);
-    printer->printInst(&instruction, 0, "", *mc->subtarget, out);
-    return strdup(out.str().c_str());
+    printer->printInst(&instruction, address + (is_from_end ? size : 0), "", *mc->subtarget, out);
+    return size;
+}
+
+char *mc_print(const struct mc *mc, const uint8_t *bytes, size_t length, bool is_intel)
+{
+    std::string text;
+    return print_one(mc, {bytes, length}, 0, is_intel, text) ? strdup(text.c_str()) : nullptr;
+}
+
+char *mc_print_at(const struct mc *mc, const uint8_t *bytes, size_t length, uint64_t address)
+{
+    std::string text;
+    for (size_t done = 0, size; done < length; done += size)
+        if (!(size = print_one(mc, {bytes + done, length - done}, address + done, false, text)))
+            return nullptr;
+    return strdup(text.c_str());
 }

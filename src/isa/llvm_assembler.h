@@ -48,6 +48,9 @@ void mc_assemble(const struct mc *mc, struct mc_source source,
  * is none. The caller frees it. */
 char *mc_print(const struct mc *mc, const uint8_t *bytes, size_t length, bool is_intel);
 
+/* The same in the default syntax, with any prefix, and with a branch's target as an address. */
+char *mc_print_at(const struct mc *mc, const uint8_t *bytes, size_t length, uint64_t address);
+
 #ifdef __cplusplus
 }
 #endif

@@ -101,6 +101,10 @@ struct instruction {
     bool unclassified : 1;
     bool reads_counter : 1; /* rdtsc and the like */
     bool repeats : 1;       /* x86 string instruction with a rep prefix */
+    bool is_vector : 1;     /* it works on several values, and is no mere copy or clearing */
+    bool is_single : 1;     /* its flops are of less than double precision */
+    bool multiplies : 1;    /* or divides, integers */
+    uint8_t flops;
 };
 
 /* What to make of a run in which the source reports no address for an access. */
@@ -115,11 +119,17 @@ struct access_site {
     uint8_t need; /* enum access_need */
 };
 
+/* What include/cputwin_markers.h puts in a program. */
+enum marker { MARKER_NONE, MARKER_START, MARKER_STOP };
+
 struct block {
     uint64_t pc, end_pc;
     uint64_t target_pc; /* of a direct branch, or 0 */
     enum branch_kind branch;
-    bool has_gaps; /* it may run with an access missing, or ends in a rep instruction */
+    bool has_gaps;  /* it may run with an access missing, or ends in a rep instruction */
+    uint8_t isa;    /* enum isa */
+    uint8_t marker; /* enum marker; it takes effect at the block's end */
+    uint8_t *bytes;
     uint32_t instruction_count, uop_count, access_count;
     struct instruction *instructions;
     struct uop *uops;

@@ -28,7 +28,7 @@ struct forward_spec {
 };
 
 struct core_spec {
-    uint32_t width, retire_width, rob, vector_bits;
+    uint32_t width, retire_width, rob, vector_bits, pipe_copies;
     uint32_t int_renames, vector_renames, renames_per_vector, all_renames;
     uint32_t flag_renames, fp_control_renames;
     uint32_t load_queue, store_queue, branch_queue;

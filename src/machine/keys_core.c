@@ -21,6 +21,7 @@ static const struct parameter rows[] = {
     FIELD(core.branch_queue, COUNT, 0, 16384, "0", "branches in flight; 0 for no separate limit"),
     FIELD(core.vector_bits, COUNT, 64, 512, "128", "width of a vector register", .power_of_two = true),
 
+    FIELD(core.pipe_copies, COUNT, 1, 4, "1", "how many there are of each pipe", .power_of_two = true),
     FIELD(core.in_order, SWITCH, 0, 0, "false", "whether a micro-op that cannot issue holds back all younger ones"),
     FIELD(core.blocking_loads, SWITCH, 0, 0, "false", "whether a load that misses the L1D stops dispatch until its data arrives"),
     FIELD(core.forwarding, SWITCH, 0, 0, "true", "whether results bypass the register file; if not, a dependent micro-op issues the cycle after the write"),

@@ -12,6 +12,7 @@
 #define WRITES(cache) \
     MEMORY(cache.write_through, SWITCH, 0, 0, "false", "whether each write also goes to the next level at once"), \
     MEMORY(cache.write_allocate, SWITCH, 0, 0, "true", "whether a write that misses brings its line in")
+#define PERFECT(part) MEMORY(part.perfect, SWITCH, 0, 0, "false", "whether it never misses")
 #define OUTER(cache) \
     MEMORY(cache.write_bytes_per_cycle, NUMBER, 0, 1024, "0", "bandwidth from the level above; 0 for the same as to it"), \
     MEMORY(cache.inclusion, CHOICE, 0, 0, "non-inclusive", "an inclusive cache evicts the copies above it too; a victim cache holds only what the level above has evicted", CHOICES("non-inclusive", "inclusive", "victim"))
@@ -22,12 +23,12 @@ static const struct parameter rows[] = {
     MEMORY(l1i.size, BYTES, 256, 64 * MiB, REQUIRED, "instruction cache"),
     MEMORY(l1i.ways, COUNT, 0, 1024, REQUIRED, WAYS_HELP),
     MEMORY(l1i.miss_slots, COUNT, 1, 1024, REQUIRED, SLOTS_HELP),
-    POLICIES(l1i),
+    POLICIES(l1i), PERFECT(l1i),
     MEMORY(l1d.size, BYTES, 256, 64 * MiB, REQUIRED, "data cache"),
     MEMORY(l1d.ways, COUNT, 0, 1024, REQUIRED, WAYS_HELP),
     MEMORY(l1d.latency, CYCLES, 1, 1000, REQUIRED, "load-to-use time of a hit"),
     MEMORY(l1d.miss_slots, COUNT, 1, 1024, REQUIRED, SLOTS_HELP),
-    POLICIES(l1d), WRITES(l1d),
+    POLICIES(l1d), WRITES(l1d), PERFECT(l1d),
     MEMORY(l1d.write_streaming, COUNT, 0, 255, "0", "lines written whole in a row after which a store that misses no longer reads its line; 0 for never"),
     MEMORY(l1d.split_cycles, CYCLES, 0, 1000, "1", "added to an access for each further line that it touches"),
     MEMORY(l2.size, BYTES, 0, 1024 * MiB, REQUIRED, "second-level cache; 0 for none"),
@@ -59,9 +60,11 @@ static const struct parameter rows[] = {
     MEMORY(itlb.entries, COUNT, 1, 64 * KiB, REQUIRED, "first-level instruction TLB"),
     MEMORY(itlb.ways, COUNT, 0, 1024, "0", WAYS_HELP),
     MEMORY(itlb.largest_page, BYTES, 0, 1024 * MiB, "0", HELD_HELP, .power_of_two = true),
+    PERFECT(itlb),
     MEMORY(dtlb.entries, COUNT, 1, 64 * KiB, REQUIRED, "first-level data TLB"),
     MEMORY(dtlb.ways, COUNT, 0, 1024, "0", WAYS_HELP),
     MEMORY(dtlb.largest_page, BYTES, 0, 1024 * MiB, "0", HELD_HELP, .power_of_two = true),
+    PERFECT(dtlb),
     MEMORY(l2tlb.entries, COUNT, 0, 1 * MiB, "0", "second-level TLB, shared by both; 0 for none"),
     MEMORY(l2tlb.ways, COUNT, 0, 1024, "4", WAYS_HELP),
     MEMORY(l2tlb.latency, CYCLES, 0, 1000, "7", "added by a first-level miss"),

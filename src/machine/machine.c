@@ -232,16 +232,28 @@ struct machine *machine_from_settings(const char *name, struct settings *setting
     return fill(machine, error) ? g_steal_pointer(&machine) : NULL;
 }
 
-struct machine *machine_load(const char *name, char *const *overrides, GError **error)
+static bool fill_overridden(struct machine *machine, char *const *overrides, GError **error)
 {
-    g_autoptr(machine_t) machine = machine_new(name, settings_new());
-    if (!machine_file_read(name, machine->settings, error))
-        return NULL;
     settings_next_layer(machine->settings);
     for (; overrides && *overrides; overrides++)
         if (!apply_override(machine->settings, *overrides, error))
-            return NULL;
-    return fill(machine, error) ? g_steal_pointer(&machine) : NULL;
+            return false;
+    return fill(machine, error);
+}
+
+struct machine *machine_load(const char *name, char *const *overrides, GError **error)
+{
+    g_autoptr(machine_t) machine = machine_new(name, settings_new());
+    return machine_file_read(name, machine->settings, error) &&
+                   fill_overridden(machine, overrides, error)
+               ? g_steal_pointer(&machine)
+               : NULL;
+}
+
+struct machine *machine_vary(const struct machine *machine, char *const *overrides, GError **error)
+{
+    g_autoptr(machine_t) copy = machine_new(machine->name, settings_copy(machine->settings));
+    return fill_overridden(copy, overrides, error) ? g_steal_pointer(&copy) : NULL;
 }
 
 void machine_free(struct machine *machine)

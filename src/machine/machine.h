@@ -40,6 +40,11 @@ struct machine {
         uint32_t thread_cycles, fork_cycles, exec_cycles, switch_cycles;
         double copy_cycles_per_byte, wake_ns, time_slice_ms;
     } kernel;
+    struct {
+        double volts, reference_volts, reference_ghz, voltage_slope;
+        double instruction_pj, static_watts, scale;
+        double int_pj, multiply_pj, flop_pj, l1_pj, l2_pj, l3_pj, dram_pj;
+    } energy;
 
     char **pipe_names;
     GPtrArray *scheduler_names;
@@ -57,6 +62,9 @@ struct machine *machine_load(const char *name, char *const *overrides, GError **
 
 /* The same from values in hand, which it takes over even if it fails. */
 struct machine *machine_from_settings(const char *name, struct settings *settings, GError **error);
+
+/* A machine of the same name with further overrides. */
+struct machine *machine_vary(const struct machine *machine, char *const *overrides, GError **error);
 void machine_free(struct machine *machine);
 typedef struct machine machine_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(machine_t, machine_free)

@@ -12,13 +12,14 @@ struct cache_spec {
     uint32_t replacement; /* enum replacement */
     uint32_t inclusion;   /* enum inclusion */
     uint32_t write_streaming, split_cycles, shared_by;
-    bool write_through, write_allocate;
+    bool write_through, write_allocate, perfect;
     double bytes_per_cycle, write_bytes_per_cycle;
     double shared_bytes_per_cycle, shared_write_bytes_per_cycle;
 };
 
 struct tlb_spec {
     uint32_t entries, ways, latency, largest_page;
+    bool perfect;
 };
 
 struct prefetch_spec {

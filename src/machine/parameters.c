@@ -5,8 +5,8 @@
 #include <string.h>
 
 const struct section *const machine_sections[] = {
-    &general_section, &pipeline_section, &core_section, &front_section,
-    &memory_section,  &chip_section,     NULL};
+    &general_section, &pipeline_section, &core_section,   &front_section,
+    &memory_section,  &chip_section,     &energy_section, NULL};
 
 const struct class_info class_info[CLASS_COUNT] = {
 #define X(id, key, help) [CLASS_##id] = {key, help},

@@ -66,6 +66,22 @@ void settings_put(struct settings *settings, const char *key, const char *text,
     setting->layer = basis == BASIS_DEFAULT || basis == BASIS_DERIVED ? 0 : settings->layer;
 }
 
+struct settings *settings_copy(const struct settings *settings)
+{
+    struct settings *copy = settings_new();
+    for (unsigned i = 0; i < settings->ordered->len; i++) {
+        const struct setting *setting = settings->ordered->pdata[i];
+        settings_put(copy, setting->key, setting->text, setting->location, setting->basis,
+                     setting->source);
+        struct setting *own = copy->ordered->pdata[i];
+        own->serial = setting->serial;
+        own->layer = setting->layer;
+    }
+    copy->serial = settings->serial;
+    copy->layer = settings->layer;
+    return copy;
+}
+
 struct setting *settings_get(const struct settings *settings, const char *key)
 {
     return g_hash_table_lookup(settings->by_key, key);

@@ -33,6 +33,7 @@ struct setting {
 struct settings;
 
 struct settings *settings_new(void);
+struct settings *settings_copy(const struct settings *settings);
 void settings_free(struct settings *settings);
 
 /* The values put from now on are another file's, or the options'. */

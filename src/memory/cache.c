@@ -40,6 +40,8 @@ void cache_init(struct cache *cache, const struct cache_spec *spec, uint32_t lin
     cache->inclusion = spec->inclusion;
     cache->write_through = spec->write_through;
     cache->write_allocate = spec->write_allocate;
+    cache->is_perfect = spec->perfect;
+    cache->new_line_bits = spec->write_through ? LINE_THROUGH : 0;
     cache->next = next;
     next->above[next->above[0] != NULL] = cache;
     slots_init(&cache->miss_slots, spec->miss_slots);
@@ -63,9 +65,17 @@ void cache_init_dram(struct cache *dram, const struct machine *machine, uint32_t
                  spec->dram.turnaround_ns * machine->clock_ghz);
 }
 
+void cache_classify_misses(struct cache *cache)
+{
+    cache->new_line_bits |= LINE_SHADOWED;
+    cache->shadow = cache->peer == cache ? shadow_new(cache->lines.sets * cache->lines.ways)
+                                         : cache->peer->shadow;
+}
+
 void cache_free(struct cache *cache)
 {
     if (cache->lines.entries) {
+        g_clear_pointer(&cache->shadow, shadow_free);
         g_free(cache->shared_read_bus);
         g_free(cache->shared_write_bus);
     }
@@ -144,7 +154,9 @@ HOT_INLINE struct entry *allocate(struct cache *cache, uint64_t line, uint64_t c
             keep_shared(cache->next, victim.tag - 1);
     }
     entry->ready_cycle = cycle;
-    entry->value = cache->write_through ? LINE_THROUGH : 0;
+    entry->value = cache->new_line_bits;
+    if (unlikely(cache->shadow))
+        shadow_use(cache->shadow, line);
     return entry;
 }
 
@@ -205,10 +217,14 @@ static struct arrival take_from_victims(struct cache *cache, uint64_t line, uint
     struct entry *entry = table_peek(cache->tags, line);
     if (entry) {
         struct arrival arrival = cache_hit(cache, entry, cycle);
+        cache_count_hit(cache, entry);
         arrival.is_dirty = remove_line(entry);
+        if (unlikely(cache->shadow))
+            shadow_drop(cache->shadow, line, MISS_CAPACITY);
         return arrival;
     }
-    cache->misses += request == REQUEST_DEMAND;
+    if (request == REQUEST_DEMAND)
+        cache_count_miss(cache, line);
     uint64_t *slot;
     struct arrival arrival = read_below(cache, line, &cycle, request, &slot);
     *slot = arrival.cycle;
@@ -232,7 +248,8 @@ struct entry *cache_receive(struct cache *cache, enum level common, uint64_t lin
     struct cache *next = cache->next;
     if (next->level != LEVEL_DRAM) {
         next->accesses += request == REQUEST_DEMAND;
-        next->misses += request == REQUEST_DEMAND && next->level < common;
+        if (request == REQUEST_DEMAND && next->level < common)
+            cache_count_miss(next, line);
         transfer.end_cycle =
             max_u64(transfer.end_cycle, book_read(next, transfer.start_cycle) + next->latency);
     }
@@ -255,11 +272,10 @@ struct arrival cache_read(struct cache *cache, uint64_t line, uint64_t cycle, en
     cycle = book_read(cache, cycle);
     struct entry *entry = table_peek(cache->tags, line);
     if (!entry) {
-        cache->misses += request == REQUEST_DEMAND;
+        if (request == REQUEST_DEMAND)
+            cache_count_miss(cache, line);
         entry = cache_fill(cache, line, cycle, request);
-    } else if (entry->value & LINE_PREFETCHED) {
-        entry->value &= ~(uint32_t)LINE_PREFETCHED; /* its first use is no sign of reuse */
-    } else {
+    } else if (!cache_count_hit(cache, entry)) { /* a prefetch's first use is no sign of reuse */
         table_touch(cache->tags, entry);
     }
     return cache_hit(cache, entry, cycle);
@@ -273,6 +289,8 @@ static void plant(struct cache *cache, uint64_t line, uint32_t dirty)
         plant(cache->next, line, 0);
     struct entry victim;
     table_insert(cache->tags, line, &victim)->value = dirty;
+    if (unlikely(cache->shadow))
+        shadow_use(cache->shadow, line);
     if (!must_hand_down(cache, &victim))
         return;
     plant(cache->next, victim.tag - 1, victim.value & LINE_DIRTY);

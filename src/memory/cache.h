@@ -8,6 +8,7 @@
 
 #include "machine/machine.h"
 #include "memory/booking.h"
+#include "memory/shadow.h"
 #include "memory/table.h"
 
 enum level { LEVEL_L1, LEVEL_L2, LEVEL_L3, LEVEL_DRAM, LEVEL_PEER /* another core */ };
@@ -20,10 +21,11 @@ enum {
     LINE_SHARED = 8,      /* other cores may have it too */
     LINE_FORWARD = 16,    /* and this copy answers for them */
     LINE_OBSERVED = 32,   /* every access to it is reported */
-    LINE_LEVEL_SHIFT = 6, /* three bits: the level that it was fetched from */
+    LINE_SHADOWED = 64,   /* its cache's misses are classified, so hits must be seen too */
+    LINE_LEVEL_SHIFT = 7, /* three bits: the level that it was fetched from */
     LINE_LEVEL_MASK = 7 << LINE_LEVEL_SHIFT,
-    LINE_RUN_SHIFT = 9,      /* eight bits: the lines written whole just before it */
-    LINE_WRITTEN_SHIFT = 17, /* the rest: bytes stored into it */
+    LINE_RUN_SHIFT = 10,     /* eight bits: the lines written whole just before it */
+    LINE_WRITTEN_SHIFT = 18, /* the rest: bytes stored into it */
 };
 
 /* One core's view of a cache. Cores that share one have the same tags, and a view each. */
@@ -35,7 +37,10 @@ struct cache {
     uint64_t accesses, misses; /* by demand */
     uint64_t reads, writes;    /* transfers to and from the level above, whatever their cause */
     enum inclusion inclusion;
-    bool write_through, write_allocate;
+    bool write_through, write_allocate, is_perfect;
+    uint32_t new_line_bits;
+    struct shadow *shadow; /* the first view's; NULL unless misses are classified */
+    uint64_t prefetches, used_prefetches, miss_kinds[MISS_KIND_COUNT];
     struct cache *next, *above[2];
     struct cache *peer;  /* in a ring of the views */
     uint32_t sharers;    /* cores; 0 for the whole chip */
@@ -68,6 +73,28 @@ void cache_init(struct cache *cache, const struct cache_spec *spec, uint32_t lin
                 enum level level, struct cache *next, struct cache *first);
 void cache_init_dram(struct cache *dram, const struct machine *machine, uint32_t least_latency);
 void cache_free(struct cache *cache);
+
+/* Call before its first access, and for the first view first. */
+void cache_classify_misses(struct cache *cache);
+
+HOT_INLINE void cache_count_miss(struct cache *cache, uint64_t line)
+{
+    cache->misses++;
+    if (unlikely(cache->shadow))
+        cache->miss_kinds[shadow_kind(cache->shadow, line)]++;
+}
+
+/* Call at each hit that does not take the short way. Returns whether a prefetch brought the line,
+ * which has not been used before. */
+HOT_INLINE bool cache_count_hit(struct cache *cache, struct entry *entry)
+{
+    bool was_prefetched = entry->value & LINE_PREFETCHED;
+    entry->value &= ~(uint32_t)LINE_PREFETCHED;
+    cache->used_prefetches += was_prefetched;
+    if (unlikely(cache->shadow))
+        shadow_use(cache->shadow, entry->tag - 1);
+    return was_prefetched;
+}
 
 /* When `line`, which the cache holds, can be used by a request at `cycle`. */
 HOT_INLINE struct arrival cache_hit(const struct cache *cache, const struct entry *line,

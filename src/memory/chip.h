@@ -12,6 +12,7 @@ struct memory;
 
 struct chip {
     const struct machine *machine;
+    bool classifies_misses; /* set before the first core is made */
     struct pages pages;
     struct coherence coherence;
     struct channel *dram_channel, *cluster_channels[MACHINE_MAX_CORES];

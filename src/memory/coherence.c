@@ -197,10 +197,13 @@ static void invalidate_others(struct snoop *snoop, struct agent *agent, uint64_t
 {
     struct users users = enrol(agent, line);
     for (struct agent *other; (other = next_user(agent->coherence, &users));) {
-        struct copy copy =
-            find_copy(other->memory, line, common_level(agent->memory, other->memory)->level);
+        enum level common = common_level(agent->memory, other->memory)->level;
+        struct copy copy = find_copy(other->memory, line, common);
         if (!copy.count)
             continue;
+        for (struct cache *cache = &other->memory->l1d; cache->shadow && cache->level < common;
+             cache = cache->next)
+            shadow_drop(cache->shadow, line, MISS_COHERENCE);
         involve(snoop, agent, other, line, &copy);
         if (snoop->transaction.request == BUS_READ_TO_WRITE && supplies(&copy))
             name_supplier(snoop, other, &copy);

@@ -36,6 +36,11 @@ struct memory *memory_join_chip(struct chip *chip, uint32_t core, struct memory 
     cache_init(&memory->l1d, &machine->memory.l1d, line_size, LEVEL_L1, below, NULL);
     cache_init(&memory->l1i, &machine->memory.l1i, line_size, LEVEL_L1, below, NULL);
     memory->l1i.latency = machine->memory.l1d.latency;
+    memory->l1i.is_perfect |= machine->memory.ideal;
+    struct cache *caches[] = {&memory->l1i, &memory->l1d, &memory->l2, &memory->l3};
+    for (size_t i = 0; i < G_N_ELEMENTS(caches); i++)
+        if (chip->classifies_misses && caches[i]->tags)
+            cache_classify_misses(caches[i]);
     mmu_init(&memory->mmu, machine, &chip->pages, below);
     prefetch_init(&memory->prefetchers, &machine->memory.prefetch, &memory->mmu, &memory->l1i,
                   &memory->l1d);
@@ -59,7 +64,15 @@ void memory_leave_chip(struct memory *memory)
 
 void memory_prefetch(struct memory *memory, uint64_t address, uint64_t cycle)
 {
-    prefetch_line(&memory->mmu, &memory->l1d, address, cycle, 0);
+    if (!memory->l1d.is_perfect)
+        prefetch_line(&memory->mmu, &memory->l1d, address, cycle, 0);
+}
+
+uint64_t memory_touch(struct memory *memory, uint64_t address, bool is_store, uint64_t cycle)
+{
+    if (!memory->is_ideal)
+        mmu_translate(&memory->mmu, &memory->mmu.data, address, &cycle, is_store);
+    return cycle;
 }
 
 /* How many lines were written whole, one after another, up to and including that of `address`. */
@@ -90,7 +103,7 @@ static uint64_t own_line(struct memory *memory, uint64_t line, uint64_t cycle)
     return memory->l1d.agent ? coherence_claim(memory->l1d.agent, line, cycle) : cycle;
 }
 
-/* Brings in an absent line, or takes the mark off a prefetched one. Returns whether prefetchers
+/* Brings in an absent line, or begins to use a prefetched one. Returns whether prefetchers
  * should follow: not if the line is being replaced whole. */
 static bool claim_line(struct memory *memory, struct memory_access access, uint64_t line,
                        uint64_t cycle, struct entry **entry)
@@ -105,7 +118,7 @@ static bool claim_line(struct memory *memory, struct memory_access access, uint6
     } else if (!*entry) {
         *entry = cache_acquire(&memory->l1d, line, cycle, REQUEST_DEMAND, needs_to_own(access));
     }
-    (*entry)->value = ((*entry)->value & ~(uint32_t)LINE_PREFETCHED) | run << LINE_RUN_SHIFT;
+    (*entry)->value |= run << LINE_RUN_SHIFT;
     return !overwrites;
 }
 
@@ -129,8 +142,8 @@ static struct arrival use_line(struct memory *memory, struct memory_access acces
                                uint64_t cycle, struct entry *entry)
 {
     struct cache *l1d = &memory->l1d;
-    bool trains = (!entry || entry->value & LINE_PREFETCHED) &&
-                  claim_line(memory, access, line, cycle, &entry);
+    bool trains =
+        (!entry || cache_count_hit(l1d, entry)) && claim_line(memory, access, line, cycle, &entry);
     struct arrival arrival = cache_hit(l1d, entry, cycle);
     if (access.is_store) {
         entry->value += access.bytes << LINE_WRITTEN_SHIFT;
@@ -148,7 +161,8 @@ static struct arrival use_line(struct memory *memory, struct memory_access acces
 HOT_INLINE struct arrival serve(struct memory *memory, struct memory_access access, uint64_t line,
                                 uint64_t cycle, struct entry *entry)
 {
-    memory->l1d.misses += !entry;
+    if (!entry)
+        cache_count_miss(&memory->l1d, line);
     return !entry && access.is_store && !memory->l1d.write_allocate
                ? write_below(memory, access, line, cycle)
                : use_line(memory, access, line, cycle, entry);
@@ -202,9 +216,11 @@ static struct memory_result access_line(struct memory *memory, struct memory_acc
         mmu_translate(&memory->mmu, &memory->mmu.data, access.address, &cycle, access.is_store);
     struct entry *entry = table_lookup(&l1d->lines, line);
     l1d->accesses++;
-    struct arrival arrival = unlikely(l1d->agent)
-                                 ? serve_coherently(memory, access, line, cycle, entry)
-                                 : serve(memory, access, line, cycle, entry);
+    struct arrival arrival =
+        unlikely(l1d->is_perfect) ? (struct arrival){cycle + l1d->latency, LEVEL_L1, false}
+        : unlikely(l1d->agent)    ? serve_coherently(memory, access, line, cycle, entry)
+                                  : serve(memory, access, line, cycle, entry);
+    memory->late_cycles += max_u64(arrival.cycle, issue + l1d->latency) - issue - l1d->latency;
     return (struct memory_result){arrival.cycle, arrival.level,
                                   cycle - issue > arrival.cycle - cycle};
 }
@@ -241,17 +257,17 @@ struct memory_result memory_fetch_slowly(struct memory *memory, uint64_t address
     uint64_t cycle = issue;
     uint64_t line = mmu_translate(&memory->mmu, &memory->mmu.instruction, address, &cycle, false);
     struct entry *entry = table_lookup(&l1i->lines, line);
-    bool triggers = !entry || entry->value & LINE_PREFETCHED;
     l1i->accesses++;
+    if (unlikely(l1i->is_perfect))
+        return (struct memory_result){cycle, LEVEL_L1, cycle > issue};
+    bool triggers = !entry || cache_count_hit(l1i, entry);
     if (unlikely(!entry)) {
-        l1i->misses++;
+        cache_count_miss(l1i, line);
         entry = cache_fill(l1i, line, cycle, REQUEST_DEMAND);
     }
     struct arrival arrival = cache_hit(l1i, entry, cycle);
-    if (unlikely(triggers)) {
-        entry->value &= ~(uint32_t)LINE_PREFETCHED;
+    if (unlikely(triggers))
         prefetch_after_fetch(&memory->prefetchers, address, cycle);
-    }
     /* A hit's latency is part of the pipeline's depth. */
     return (struct memory_result){arrival.cycle - l1i->latency, arrival.level,
                                   cycle - issue > arrival.cycle - l1i->latency - cycle};

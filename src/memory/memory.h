@@ -15,6 +15,7 @@ struct memory {
     struct prefetchers prefetchers;
     uint32_t line_size, write_streaming, split_cycles;
     uint64_t combining_line, combining_cycle; /* the last store passed below the L1D */
+    uint64_t late_cycles;                     /* by which data accesses took longer than hits */
     bool is_ideal; /* nothing is ever placed in a table, so every access takes the slow path */
     struct chip *chip;
     uint32_t core;
@@ -88,7 +89,8 @@ HOT_INLINE struct entry *memory_hit_without(struct mmu *mmu, struct tlb *tlb, st
 HOT_INLINE struct entry *memory_plain_hit(struct mmu *mmu, struct tlb *tlb, struct cache *cache,
                                           uint64_t address, uint32_t bytes, uint64_t cycle)
 {
-    return memory_hit_without(mmu, tlb, cache, address, bytes, LINE_PREFETCHED, cycle);
+    return memory_hit_without(mmu, tlb, cache, address, bytes, LINE_PREFETCHED | LINE_SHADOWED,
+                              cycle);
 }
 
 /* A load or store at `cycle`. For a store, the result less the L1D's latency is when the line
@@ -96,10 +98,11 @@ HOT_INLINE struct entry *memory_plain_hit(struct mmu *mmu, struct tlb *tlb, stru
 HOT_INLINE struct memory_result memory_data(struct memory *memory, struct memory_access access,
                                             uint64_t cycle)
 {
-    struct entry *entry = memory_hit_without(
-        &memory->mmu, &memory->mmu.data, &memory->l1d, access.address, access.bytes,
-        LINE_PREFETCHED | LINE_OBSERVED | (access.is_store ? LINE_THROUGH | LINE_SHARED : 0),
-        cycle);
+    struct entry *entry = memory_hit_without(&memory->mmu, &memory->mmu.data, &memory->l1d,
+                                             access.address, access.bytes,
+                                             LINE_PREFETCHED | LINE_OBSERVED | LINE_SHADOWED |
+                                                 (access.is_store ? LINE_THROUGH | LINE_SHARED : 0),
+                                             cycle);
     if (unlikely(!entry))
         return memory_data_slowly(memory, access, cycle);
     if (access.is_store)
@@ -109,6 +112,9 @@ HOT_INLINE struct memory_result memory_data(struct memory *memory, struct memory
 
 /* A prefetch instruction. It is dropped if the page is not mapped. */
 void memory_prefetch(struct memory *memory, uint64_t address, uint64_t cycle);
+
+/* Only translates the address, with a page fault if need be, and returns when that is done. */
+uint64_t memory_touch(struct memory *memory, uint64_t address, bool is_store, uint64_t cycle);
 
 /* The general case of memory_fetch. */
 struct memory_result memory_fetch_slowly(struct memory *memory, uint64_t address, uint64_t issue);

@@ -11,7 +11,9 @@ enum { TABLE_LEVEL_SHIFT = 52 };
 static void tlb_init(struct tlb *tlb, const struct memory_spec *memory, const struct tlb_spec *spec)
 {
     table_init(&tlb->entries, spec->entries, spec->ways);
+    tlb->is_perfect = spec->perfect;
     tlb->piece_bits = paging_held_shift(memory, spec) - paging_of(memory).page_shift;
+    tlb->piece_bits = spec->perfect ? 0 : tlb->piece_bits;
 }
 
 void mmu_init(struct mmu *mmu, const struct machine *machine, struct pages *pages,
@@ -154,6 +156,8 @@ static uint32_t walk_and_insert(struct mmu *mmu, struct tlb *tlb, uint64_t page,
     if (!pages_frame(mmu->pages, page))
         fault(mmu, page, is_store);
     uint32_t frame = pages_frame(mmu->pages, page);
+    if (tlb->is_perfect) /* its entry only spares the next access this path */
+        return table_insert(&tlb->entries, page, NULL)->value = frame;
     bool is_huge = pages_is_huge(mmu->pages, page);
     *cycle = walk(mmu, page << mmu->page_shift, is_huge ? mmu->huge_level : 0, *cycle);
     if (mmu->second.entries.entries)
@@ -173,7 +177,7 @@ uint32_t mmu_find_frame(struct mmu *mmu, struct tlb *tlb, uint64_t page, uint64_
     bool is_huge = pages_is_huge(mmu->pages, page);
     place = place_in(tlb, page, is_huge);
     uint32_t frame = look_up(tlb, place, cycle);
-    if (!frame && mmu->second.entries.entries) {
+    if (!frame && mmu->second.entries.entries && !tlb->is_perfect) {
         *cycle += mmu->second_latency;
         if ((frame = look_up(&mmu->second, place_in(&mmu->second, page, is_huge), cycle)))
             insert(tlb, place, frame, *cycle);

@@ -12,6 +12,7 @@
 struct tlb {
     struct table entries; /* value: the first frame */
     uint64_t misses;
+    bool is_perfect;
     unsigned piece_bits; /* an entry for a huge page covers 2 to this power of base pages */
 };
 

@@ -32,9 +32,10 @@ HOT_INLINE uint64_t absent_line(struct mmu *mmu, struct cache *cache, uint64_t a
     return is_needless ? 0 : line;
 }
 
-HOT_INLINE struct entry *fetch(struct cache *cache, uint64_t line, uint64_t cycle)
+HOT_INLINE void fetch(struct cache *cache, uint64_t line, uint64_t cycle, uint32_t mark)
 {
-    return cache_acquire(cache, line, cycle, REQUEST_PREFETCH, false);
+    cache->prefetches += mark != 0;
+    cache_acquire(cache, line, cycle, REQUEST_PREFETCH, false)->value |= mark;
 }
 
 void prefetch_line(struct mmu *mmu, struct cache *cache, uint64_t address, uint64_t cycle,
@@ -42,14 +43,14 @@ void prefetch_line(struct mmu *mmu, struct cache *cache, uint64_t address, uint6
 {
     uint64_t line = absent_line(mmu, cache, address);
     if (line)
-        fetch(cache, line, cycle)->value |= mark;
+        fetch(cache, line, cycle, mark);
 }
 
 static void guess(struct mmu *mmu, struct cache *cache, uint64_t address, uint64_t cycle)
 {
     uint64_t line = absent_line(mmu, cache, address);
     if (line && *slots_choose(cache_slots(cache, REQUEST_PREFETCH), cycle) <= cycle)
-        fetch(cache, line, cycle)->value |= LINE_PREFETCHED;
+        fetch(cache, line, cycle, LINE_PREFETCHED);
 }
 
 static void issue_run(struct mmu *mmu, struct cache *cache, uint64_t address,

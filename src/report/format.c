@@ -40,6 +40,29 @@ struct short_text format_percent(double fraction)
     return format_text("%.1f%%", 100 * fraction);
 }
 
+struct short_text format_figure(double number)
+{
+    return format_text(number >= 999.5 && number < 1e7 ? "%.0f" : "%.3g", number);
+}
+
+struct short_text format_brief(uint64_t count)
+{
+    double number = (double)count;
+    const char *unit = " KMGTPE";
+    for (; count >= 100000 && number >= 999.5; unit++)
+        number /= 1000;
+    return count < 100000 ? format_text("%" PRIu64, count) : format_text("%.3g%c", number, *unit);
+}
+
+struct short_text format_joules(double joules)
+{
+    static const char *const units[] = {"J", "mJ", "uJ", "nJ"};
+    size_t unit = 0;
+    for (; joules > 0 && joules < 0.9995 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        joules *= 1000;
+    return format_text("%s %s", format_figure(joules).text, units[unit]);
+}
+
 char *format_printable(const char *text, size_t width)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

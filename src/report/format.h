@@ -13,6 +13,9 @@ struct short_text format_text(const char *format, ...) G_GNUC_PRINTF(1, 2);
 struct short_text format_count(uint64_t count);    /* 1,234,567 */
 struct short_text format_seconds(double seconds);  /* 12.34 ms */
 struct short_text format_percent(double fraction); /* 12.3% */
+struct short_text format_figure(double number); /* three digits, or a whole number: 0.167, 1234 */
+struct short_text format_brief(uint64_t count); /* 12345, 123K, 1.23M */
+struct short_text format_joules(double joules); /* 12.3 mJ */
 
 /* One line of valid UTF-8 without control characters, cut to `width` characters. The caller
  * frees it. */

@@ -1,38 +1,6 @@
 #include "report/json.h"
 
-#include <inttypes.h>
-#include <jansson.h>
-
-static json_t *text(const char *bytes)
-{
-    g_autofree char *valid = g_utf8_make_valid(bytes, -1);
-    return json_string(valid);
-}
-
-static json_t *texts(char *const *strings, size_t count)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, text(strings[i]));
-    return array;
-}
-
-static void put_count(json_t *object, const char *key, uint64_t count)
-{
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
-static void put_real(json_t *object, const char *key, double number)
-{
-    json_object_set_new(object, key, json_real(number));
-}
-
-static json_t *put_object(json_t *object, const char *key)
-{
-    json_t *child = json_object();
-    json_object_set_new(object, key, child);
-    return child;
-}
+#include "report/explain_json.h"
 
 static void put_topdown(json_t *object, const struct figures *figures)
 {
@@ -47,7 +15,7 @@ static void put_topdown(json_t *object, const struct figures *figures)
 #undef X
     double share;
     json_t *biggest = put_object(object, "biggest_cause");
-    json_object_set_new(biggest, "text", text(result_biggest_cause(figures, &share)));
+    json_object_set_new(biggest, "text", json_text(result_biggest_cause(figures, &share)));
     put_real(biggest, "share", share);
 }
 
@@ -88,22 +56,6 @@ static void put_kernel_cost(json_t *kernel, const char *key, const struct figure
     put_count(object, "cycles", figures->kernel[cost].cycles);
 }
 
-static json_t *functions_json(const GArray *functions)
-{
-    json_t *array = json_array();
-    for (unsigned i = 0; i < functions->len; i++) {
-        const struct function_result *function =
-            &g_array_index(functions, struct function_result, i);
-        json_t *object =
-            json_pack("{s:o, s:o}", "name", text(function->name), "file", text(function->file));
-        put_count(object, "cycles", function->cycles);
-        put_count(object, "instructions", function->instructions);
-        put_count(object, "kernel_cycles", function->kernel_cycles);
-        json_array_append_new(array, object);
-    }
-    return array;
-}
-
 static void put_figures(json_t *object, const struct figures *figures, uint64_t instructions)
 {
     put_count(object, "instructions", instructions);
@@ -126,7 +78,7 @@ static json_t *threads_json(const struct machine_result *machine)
             &g_array_index(machine->threads, struct thread_result, i);
         json_t *object =
             json_pack("{s:i, s:i, s:o, s:i}", "thread", thread->number, "process", thread->process,
-                      "program", text(thread->program), "cpu", thread->cpu);
+                      "program", json_text(thread->program), "cpu", thread->cpu);
         put_real(object, "start_seconds", thread->start_seconds);
         put_real(object, "end_seconds", thread->end_seconds);
         put_real(object, "seconds", (double)thread->figures.cycles / machine->clock_ghz / 1e9);
@@ -148,7 +100,7 @@ static void put_copies(json_t *object, const struct results *results,
 
 static json_t *machine_json(const struct results *results, const struct machine_result *machine)
 {
-    json_t *object = json_pack("{s:o}", "machine", text(machine->name));
+    json_t *object = json_pack("{s:o}", "machine", json_text(machine->name));
     put_real(object, "clock_ghz", machine->clock_ghz);
     put_real(object, "seconds", machine->seconds);
     put_count(object, "elapsed_cycles", machine->elapsed_cycles);
@@ -156,13 +108,8 @@ static json_t *machine_json(const struct results *results, const struct machine_
     if (machine->one_copy_seconds > 0)
         put_copies(object, results, machine);
     json_object_set_new(object, "threads", threads_json(machine));
-    json_object_set_new(object, "functions", functions_json(machine->functions));
+    explain_json_machine(object, results, machine);
     return object;
-}
-
-static json_t *address_json(uint64_t address)
-{
-    return json_sprintf("0x%" PRIx64, address);
 }
 
 static json_t *shared_line_json(const struct shared_line *line)
@@ -172,16 +119,16 @@ static json_t *shared_line_json(const struct shared_line *line)
         const struct line_use *use = &g_array_index(line->uses, struct line_use, i);
         json_t *object =
             json_pack("{s:i, s:i, s:i, s:o, s:o, s:o}", "thread", use->thread, "offset",
-                      use->offset, "bytes", use->bytes, "variable", text(use->member), "function",
-                      text(use->function), "source", text(use->source));
+                      use->offset, "bytes", use->bytes, "variable", json_text(use->member),
+                      "function", json_text(use->function), "source", json_text(use->source));
         put_count(object, "loads", use->loads);
         put_count(object, "stores", use->stores);
         json_array_append_new(uses, object);
     }
     g_autofree char *variables = shared_line_variables(line);
     json_t *object =
-        json_pack("{s:o, s:o, s:s}", "address", address_json(line->address), "variable",
-                  text(variables), "kind", shared_line_is_false(line) ? "false" : "true");
+        json_pack("{s:o, s:o, s:s}", "address", json_address(line->address), "variable",
+                  json_text(variables), "kind", shared_line_is_false(line) ? "false" : "true");
     put_count(object, "misses", line->misses);
     put_count(object, "true_misses", line->true_misses);
     put_count(object, "cycles_lost", line->cycles);
@@ -201,8 +148,8 @@ static json_t *watched_line_json(const struct watched_line *line)
         put_count(object, "cycle", step->cycle);
         json_array_append_new(transitions, object);
     }
-    return json_pack("{s:o, s:o, s:I, s:o}", "name", text(line->name), "address",
-                     address_json(line->address), "count", (json_int_t)line->count, "transitions",
+    return json_pack("{s:o, s:o, s:I, s:o}", "name", json_text(line->name), "address",
+                     json_address(line->address), "count", (json_int_t)line->count, "transitions",
                      transitions);
 }
 
@@ -221,9 +168,9 @@ char *report_json(const struct results *results)
 {
     json_t *root =
         json_pack("{s:i, s:o, s:o, s:s, s:i}", "format_version", RESULTS_FORMAT_VERSION, "warnings",
-                  texts((char **)results->warnings->pdata, results->warnings->len), "command",
-                  texts(results->command, g_strv_length(results->command)), "isa", results->isa,
-                  "exit_status", results->exit_status);
+                  json_texts((char **)results->warnings->pdata, results->warnings->len), "command",
+                  json_texts(results->command, g_strv_length(results->command)), "isa",
+                  results->isa, "exit_status", results->exit_status);
     json_object_set_new(root, "signal",
                         results->signal ? json_integer(results->signal) : json_null());
     put_real(root, "idle_seconds", results->slept_seconds);
@@ -234,10 +181,9 @@ char *report_json(const struct results *results)
         json_array_append_new(machines, machine_json(results, &results->machines[i]));
     json_object_update(root, json_array_get(machines, 0));
     put_lines(root, results);
+    explain_json_run(root, results);
     if (results->machine_count > 1)
         json_object_set(root, "machines", machines);
     json_decref(machines);
-    g_autofree char *dump = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    json_decref(root);
-    return g_strconcat(dump, "\n", NULL);
+    return json_finish(root);
 }

@@ -1,10 +1,10 @@
 #include "report/kernel_json.h"
 
+#include "report/json_values.h"
 #include "report/kernel_text.h"
 #include "report/kernel_timeline.h"
 #include "sim/results.h"
 
-#include <jansson.h>
 #include <math.h>
 
 static const char *const limit_keys[LIMIT_COUNT] = {
@@ -12,12 +12,6 @@ static const char *const limit_keys[LIMIT_COUNT] = {
     KERNEL_LIMITS(X)
 #undef X
 };
-
-static json_t *text(const char *bytes)
-{
-    g_autofree char *valid = g_utf8_make_valid(bytes, -1);
-    return json_string(valid);
-}
 
 static json_t *pressure_json(const struct machine *machine, const double *pressure, bool with_idle)
 {
@@ -32,7 +26,7 @@ static json_t *pressure_json(const struct machine *machine, const double *pressu
 
 static json_t *row_json(const struct kernel_row *row)
 {
-    return json_pack("{s:o, s:i}", "text", text(row->text), "line", (int)row->line);
+    return json_pack("{s:o, s:i}", "text", json_text(row->text), "line", (int)row->line);
 }
 
 static json_t *body_json(const struct machine *machine, const struct kernel_region *region)
@@ -65,7 +59,7 @@ static json_t *chain_json(const struct kernel_region *region)
 static json_t *limit_json(const struct machine *machine, const struct kernel_region *region)
 {
     g_autofree char *words = kernel_text_limit(machine, region);
-    return json_pack("{s:s, s:o, s:o}", "kind", limit_keys[region->limit], "text", text(words),
+    return json_pack("{s:s, s:o, s:o}", "kind", limit_keys[region->limit], "text", json_text(words),
                      "relieved_cycles",
                      region->relieved_cycles ? json_real(region->relieved_cycles) : json_null());
 }
@@ -78,7 +72,7 @@ static void put_bounds(json_t *object, const struct machine *machine,
         json_object_set_new(bounds, limit_keys[bound], json_real(region->bounds[bound]));
     for (size_t pipe = 0; machine->pipe_names[pipe]; pipe++)
         if (region->busiest_pipes >> pipe & 1)
-            json_array_append_new(pipes, text(machine->pipe_names[pipe]));
+            json_array_append_new(pipes, json_text(machine->pipe_names[pipe]));
     json_object_set_new(object, "bounds", bounds);
     json_object_set_new(object, "busiest_pipes", pipes);
 }
@@ -141,12 +135,13 @@ static json_t *fault_json(const struct kernel_region *region, size_t faulting)
 static json_t *region_json(const struct kernel_results *results, const struct kernel_region *region)
 {
     const struct machine *machine = results->machine;
-    json_t *object = json_pack("{s:o, s:f, s:f, s:I, s:I, s:I, s:o}", "name", text(region->name),
-                               "cycles_per_iteration", region->cycles_per_iteration, "ipc",
-                               region->row_count / region->cycles_per_iteration, "iterations",
-                               (json_int_t)region->iterations, "instructions",
-                               (json_int_t)region->iterations * region->row_count, "cycles",
-                               (json_int_t)region->cycles, "limit", limit_json(machine, region));
+    json_t *object =
+        json_pack("{s:o, s:f, s:f, s:I, s:I, s:I, s:o}", "name", json_text(region->name),
+                  "cycles_per_iteration", region->cycles_per_iteration, "ipc",
+                  region->row_count / region->cycles_per_iteration, "iterations",
+                  (json_int_t)region->iterations, "instructions",
+                  (json_int_t)region->iterations * region->row_count, "cycles",
+                  (json_int_t)region->cycles, "limit", limit_json(machine, region));
     put_bounds(object, machine, region);
     json_object_set_new(object, "chain", chain_json(region));
     json_object_set_new(object, "chain_iterations", json_integer(region->chain_iterations));
@@ -163,17 +158,16 @@ char *kernel_json(const struct kernel_results *results)
 {
     json_t *warnings = json_array(), *regions = json_array();
     for (unsigned i = 0; i < results->warnings->len; i++)
-        json_array_append_new(warnings, text(results->warnings->pdata[i]));
+        json_array_append_new(warnings, json_text(results->warnings->pdata[i]));
     for (uint32_t i = 0; i < results->region_count; i++)
         json_array_append_new(regions, region_json(results, &results->regions[i]));
-    json_t *root = json_pack("{s:i, s:o, s:o, s:o, s:s}", "format_version", RESULTS_FORMAT_VERSION,
-                             "warnings", warnings, "file", text(results->file_name), "machine",
-                             text(results->machine->name), "isa", isa_name(results->machine->isa));
+    json_t *root =
+        json_pack("{s:i, s:o, s:o, s:o, s:s}", "format_version", RESULTS_FORMAT_VERSION, "warnings",
+                  warnings, "file", json_text(results->file_name), "machine",
+                  json_text(results->machine->name), "isa", isa_name(results->machine->isa));
     json_object_update(root, json_array_get(regions, 0));
     if (results->region_count > 1)
         json_object_set(root, "regions", regions);
     json_decref(regions);
-    g_autofree char *dump = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    json_decref(root);
-    return g_strconcat(dump, "\n", NULL);
+    return json_finish(root);
 }

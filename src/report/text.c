@@ -1,7 +1,12 @@
 #include "report/text.h"
 
+#include "report/annotate_text.h"
+#include "report/explain_text.h"
 #include "report/format.h"
 #include "report/threads_view.h"
+#include "report/verdict.h"
+#include "report/wrap.h"
+#include "sim/breakdown.h"
 
 enum { LABEL_WIDTH = 30, COLUMN_WIDTH = 19, FUNCTION_ROWS = 5, LINE_WIDTH = 79 };
 
@@ -98,14 +103,10 @@ static const struct function_result *function_at(const struct machine_result *ma
 /* `rank` is the function's on the first machine. */
 static struct short_text function_cell(const struct view *view, size_t rank)
 {
-    const struct function_result *wanted = function_at(&view->results->machines[0], rank),
-                                 *own = wanted;
-    for (unsigned i = 0; i < view->machine->functions->len; i++) {
-        own = function_at(view->machine, i);
-        if (g_str_equal(own->name, wanted->name) && g_str_equal(own->file, wanted->file))
-            break;
-    }
-    return format_percent(ratio((double)own->cycles, (double)view->machine->figures.cycles));
+    const struct function_result *own =
+        result_function(view->machine, function_at(&view->results->machines[0], rank)->function);
+    return format_percent(
+        ratio(own ? (double)own->cycles : 0, (double)view->machine->figures.cycles));
 }
 
 static void add_summary(struct view *view)
@@ -115,6 +116,9 @@ static void add_summary(struct view *view)
     g_autofree char *command = format_printable(joined, 36);
     g_string_append_printf(view->out, "\ncputwin: %s (%s, %s instructions)\n", command,
                            results->isa, format_count(results->instructions).text);
+    g_autofree char *region = verdict_region(results);
+    if (region)
+        wrap_paragraph(view->out, "Region: ", "        ", region);
     add_row(view, "", summary_cell, NAME);
     add_row(view, "Simulated time", summary_cell, TIME);
     if (results->slept_seconds > 0)
@@ -145,11 +149,6 @@ static void add_topdown(struct view *view)
 
 static void add_misses(struct view *view)
 {
-    static const char *const labels[STRUCTURE_COUNT] = {
-#define X(id, key, label) "  " label,
-        STRUCTURES(X)
-#undef X
-    };
     add_row(view, "Misses (per 1000 instr.)", miss_heading, 0);
     add_row(view, "  branches", miss_cell, STRUCTURE_COUNT);
     for (size_t structure = 0; structure < STRUCTURE_COUNT; structure++) {
@@ -157,8 +156,30 @@ static void add_misses(struct view *view)
         for (size_t i = 0; i < view->results->machine_count; i++)
             is_used |= view->results->machines[i].figures.counts.structures[structure].accesses > 0;
         if (is_used && structure != STRUCTURE_ITLB && structure != STRUCTURE_L2TLB)
-            add_row(view, labels[structure], miss_cell, structure);
+            add_row(view, format_text("  %s", structure_labels[structure]).text, miss_cell,
+                    structure);
     }
+}
+
+/* Its hottest line is named, or else its file. */
+static void add_function_name(struct view *view, const struct function *function)
+{
+    const struct results *results = view->results;
+    g_autofree char *name =
+        format_printable(function->name, MAX(56 - 8 * (int)results->machine_count, 24));
+    g_autofree char *base = g_path_get_basename(function->file);
+    g_autofree char *file = format_printable(base, 20);
+    bool names_file =
+        !*function->file || g_str_has_prefix(function->name + (*function->name == '['), base);
+    g_string_append_printf(view->out, names_file ? "  %s" : "  %s (%s)", name, file);
+    const struct line_result *line = result_hottest_line(results->machines, function);
+    if (line && line->source.own.number &&
+        line->cycles >= results->machines[0].figures.cycles / 100) {
+        g_autofree char *label = line_label(line);
+        g_autofree char *printable = format_printable(label, 32);
+        g_string_append_printf(view->out, ", most at %s", printable);
+    }
+    g_string_append_c(view->out, '\n');
 }
 
 static void add_functions(struct view *view)
@@ -170,20 +191,13 @@ static void add_functions(struct view *view)
             view->machine = &results->machines[i];
             add_padded(view->out, function_cell(view, rank).text, 8, true);
         }
-        const struct function_result *function = function_at(&results->machines[0], rank);
-        g_autofree char *name =
-            format_printable(function->name, MAX(56 - 8 * (int)results->machine_count, 24));
-        g_autofree char *base = g_path_get_basename(function->file);
-        g_autofree char *file = format_printable(base, 20);
-        bool names_file =
-            !*function->file || g_str_has_prefix(function->name + (*function->name == '['), base);
-        g_string_append_printf(view->out, names_file ? "  %s\n" : "  %s (%s)\n", name, file);
+        add_function_name(view, function_at(&results->machines[0], rank)->function);
     }
 }
 
 static void add_verdicts(struct view *view)
 {
-    for (size_t i = 0; i < view->results->machine_count; i++) {
+    for (size_t i = 0; view->results->instructions && i < view->results->machine_count; i++) {
         const struct machine_result *machine = &view->results->machines[i];
         g_autofree char *name = format_printable(machine->name, LINE_WIDTH);
         double share;
@@ -193,7 +207,20 @@ static void add_verdicts(struct view *view)
     }
 }
 
-char *report_text(const struct results *results)
+static void add_requested(GString *out, const struct results *results, bool explains)
+{
+    if (explains)
+        explain_text(out, results);
+    if (!explains && results->has_miss_kinds)
+        explain_text_caches(out, results);
+    if (!explains && results->power_budget_watts > 0)
+        explain_text_energy(out, results);
+    if (results->what_ifs)
+        explain_text_what_ifs(out, results);
+    annotate_text(out, results);
+}
+
+char *report_text(const struct results *results, bool explains)
 {
     struct view view = {g_string_new(""), results, NULL};
     add_summary(&view);
@@ -202,6 +229,8 @@ char *report_text(const struct results *results)
     add_functions(&view);
     threads_view(view.out, results);
     add_verdicts(&view);
+    if (results->instructions)
+        add_requested(view.out, results, explains);
     for (unsigned i = 0; i < results->warnings->len; i++) {
         g_autofree char *warning = format_printable(results->warnings->pdata[i], SIZE_MAX);
         g_string_append_printf(view.out, "warning: %s\n", warning);

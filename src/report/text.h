@@ -4,4 +4,4 @@
 #include "sim/results.h"
 
 /* The caller frees it. */
-char *report_text(const struct results *results);
+char *report_text(const struct results *results, bool explains);

@@ -9,6 +9,7 @@ void cpu_resume(struct cpu *cpu, uint64_t cycle, uint64_t space)
     if (cpu->account)
         cpu->account->user_cycles += cpu->charged.cycle - cpu->resumed_cycle;
     cpu->resumed_cycle = cpu->charged.cycle = core_resume(cpu->core, cycle, space);
+    cpu->charged.flush_cycles = 0;
 }
 
 static void settle_memory(struct site *site)
@@ -19,7 +20,7 @@ static void settle_memory(struct site *site)
     struct core_counts now = site->settled;
     core_read_memory_counts(user->core, &now);
     if (user->account)
-        counts_add(&user->account->counts, &site->settled, &now);
+        counts_add_memory(&user->account->counts, &site->settled, &now);
     site->settled = now;
 }
 
@@ -29,7 +30,7 @@ void cpu_take_memory(struct cpu *cpu)
         return;
     settle_memory(cpu->site);
     cpu->site->memory_user = cpu;
-    cpu->charged.page_faults = cpu->site->settled.page_faults;
+    cpu->charged.page_faults = (uint32_t)cpu->site->settled.page_faults;
 }
 
 void cpu_settle(struct cpu *cpu)
@@ -70,8 +71,8 @@ static uint64_t kernel_cycles(const struct machine *machine, const struct accoun
 }
 
 /* Cores that run side by side must keep one clock. A thread alone needs only the sum. */
-void account_charge(struct simulation *simulation, size_t machine, struct cost *payer,
-                    enum kernel_cost cost, uint64_t count)
+uint64_t account_charge(struct simulation *simulation, size_t machine, struct cost *payer,
+                        enum kernel_cost cost, uint64_t count)
 {
     struct instance *instance = &simulation->instances[machine];
     struct cpu *cpu = instance->cpu;
@@ -84,10 +85,11 @@ void account_charge(struct simulation *simulation, size_t machine, struct cost *
     uint64_t cycles = kernel_cycles(instance->machine, account, cost) - before;
     payer->kernel_cycles += cycles;
     account->kernel_cycles += cycles;
-    if (simulation->live_threads == 1)
+    if (simulation->threads->len == 1)
         instance->off_clock_cycles += cycles;
     else if (cycles)
         cpu_resume(cpu, cpu->charged.cycle + cycles, space_base(simulation->thread->space->number));
+    return cycles;
 }
 
 double instance_seconds(const struct simulation *simulation, const struct instance *instance,
@@ -97,28 +99,79 @@ double instance_seconds(const struct simulation *simulation, const struct instan
            (double)simulation->slept_ns / 1e9;
 }
 
-void account_close(struct simulation *simulation, const struct thread *thread)
+static void figures_add(struct figures *sum, const struct figures *before,
+                        const struct figures *after)
+{
+    sum->cycles += after->cycles - before->cycles;
+    sum->kernel_cycles += after->kernel_cycles - before->kernel_cycles;
+    counts_add(&sum->counts, &before->counts, &after->counts);
+    for (enum kernel_cost cost = 0; cost < KERNEL_COST_COUNT; cost++) {
+        sum->kernel[cost].count += after->kernel[cost].count - before->kernel[cost].count;
+        sum->kernel[cost].cycles += after->kernel[cost].cycles - before->kernel[cost].cycles;
+    }
+}
+
+/* Its counts must have been settled. */
+static void cross_edge(const struct machine *machine, struct account *account, bool is_leaving)
+{
+    struct figures now = {.kernel_cycles = account->kernel_cycles, .counts = account->counts};
+    now.counts.cycles += account->cpu ? account->cpu->prepaid_cycles : 0;
+    now.cycles = now.counts.cycles + now.kernel_cycles;
+    for (enum kernel_cost cost = 0; cost < KERNEL_COST_COUNT; cost++) {
+        now.kernel[cost].count = account->kernel_counts[cost];
+        now.kernel[cost].cycles = kernel_cycles(machine, account, cost);
+    }
+    if (is_leaving)
+        figures_add(&account->counted, &account->opened, &now);
+    account->opened = now;
+}
+
+void account_toggle(struct simulation *simulation, struct thread *thread)
+{
+    for (size_t i = 0; i < simulation->count; i++) {
+        struct account *account = &thread->accounts[i];
+        cpu_settle(account->cpu);
+        core_end_stretch(account->cpu->core);
+        cross_edge(simulation->instances[i].machine, account, thread->is_counted);
+    }
+    thread->is_counted = !thread->is_counted;
+}
+
+void accounts_discard(struct simulation *simulation)
+{
+    for (unsigned t = 0; t < simulation->threads->len; t++) {
+        struct thread *thread = simulation->threads->pdata[t];
+        thread->is_counted = false;
+        thread->uncounted_instructions = thread->instructions;
+        if (thread == simulation->thread)
+            thread->uncounted_instructions +=
+                simulation->instructions - simulation->entered_instructions;
+        if (thread->stack)
+            stack_clear_costs(thread->stack);
+        for (size_t i = 0; i < simulation->count; i++)
+            thread->accounts[i].counted = (struct figures){0};
+    }
+    for (size_t i = 0; i < simulation->count; i++)
+        g_array_set_size(simulation->instances[i].threads, 0);
+}
+
+void account_close(struct simulation *simulation, struct thread *thread)
 {
     for (size_t i = 0; i < simulation->count; i++) {
         struct instance *instance = &simulation->instances[i];
-        const struct account *account = &thread->accounts[i];
+        struct account *account = &thread->accounts[i];
+        cross_edge(instance->machine, account, thread->is_counted);
         struct thread_result result = {
             .number = thread->number,
             .process = thread->space->process,
             .program = thread->space->program,
             .cpu = thread->cpu,
-            .instructions = thread->instructions,
+            .instructions = thread->instructions - thread->uncounted_instructions,
             .start_seconds = account->start_seconds,
             .end_seconds = instance_seconds(simulation, instance,
                                             MIN(thread->ready.cycles[i], instance->latest_cycle)),
-            .figures = {.cycles = account->counts.cycles + account->kernel_cycles,
-                        .kernel_cycles = account->kernel_cycles,
-                        .counts = account->counts},
+            .figures = account->counted,
         };
-        for (enum kernel_cost cost = 0; cost < KERNEL_COST_COUNT; cost++) {
-            result.figures.kernel[cost].count = account->kernel_counts[cost];
-            result.figures.kernel[cost].cycles = kernel_cycles(instance->machine, account, cost);
-        }
         g_array_append_val(instance->threads, result);
     }
 }
@@ -133,22 +186,9 @@ void account_total(const struct simulation *simulation, size_t machine,
                    struct machine_result *result)
 {
     const struct instance *instance = &simulation->instances[machine];
-    result->name = g_strdup(instance->machine->name);
-    result->clock_ghz = instance->machine->clock_ghz;
-    result->seconds = instance_seconds(simulation, instance, instance->latest_cycle);
-    result->elapsed_cycles = instance->latest_cycle + instance->off_clock_cycles;
     result->threads = g_array_ref(instance->threads);
     g_array_sort(result->threads, first_started);
-    struct figures *total = &result->figures;
-    for (unsigned i = 0; i < result->threads->len; i++) {
-        const struct figures *own =
-            &g_array_index(result->threads, struct thread_result, i).figures;
-        total->cycles += own->cycles;
-        total->kernel_cycles += own->kernel_cycles;
-        counts_add(&total->counts, &(struct core_counts){0}, &own->counts);
-        for (enum kernel_cost cost = 0; cost < KERNEL_COST_COUNT; cost++) {
-            total->kernel[cost].count += own->kernel[cost].count;
-            total->kernel[cost].cycles += own->kernel[cost].cycles;
-        }
-    }
+    for (unsigned i = 0; i < result->threads->len; i++)
+        figures_add(&result->figures, &(struct figures){0},
+                    &g_array_index(result->threads, struct thread_result, i).figures);
 }

@@ -1,7 +1,7 @@
 /* layout.h: which files lie where in one process, and which of its memory it shares. */
 #pragma once
 
-#include "sim/profile.h"
+#include "profile/profile.h"
 
 struct mapping {
     uint64_t start, end;

@@ -1,7 +1,7 @@
 #include "sim/names.h"
 
-#include "sim/dwarf_names.h"
-#include "sim/symbols.h"
+#include "profile/dwarf_names.h"
+#include "profile/symbols.h"
 
 struct names {
     GHashTable *files; /* interned path to struct symbols */
@@ -38,11 +38,10 @@ static const char *take_name(char *name)
 static struct code_name name_place(struct names *names, struct place place)
 {
     struct symbols *symbols = open_file(names, place.path);
-    uint64_t address;
+    struct source_line line = symbols_source(symbols, place.offset).own;
+    g_autofree char *file = line.path ? g_path_get_basename(line.path) : NULL;
     return (struct code_name){take_name(symbols_name(symbols, symbols_find(symbols, place.offset))),
-                              take_name(symbols_address(symbols, place.offset, &address)
-                                            ? dwarf_source_line(symbols_module(symbols), address)
-                                            : NULL)};
+                              take_name(file ? g_strdup_printf("%s:%u", file, line.number) : NULL)};
 }
 
 struct code_name names_of_code(struct names *names, struct place place, struct place caller)

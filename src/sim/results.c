@@ -30,13 +30,42 @@ struct results *results_new(char *const *command)
     return results;
 }
 
+void machine_result_init(struct machine_result *result, const struct machine *machine)
+{
+    const struct memory_spec *memory = &machine->memory;
+    double l2 = memory->l2.size ? memory->l2.latency : 0,
+           l3 = memory->l3.size ? memory->l3.latency : 0;
+    *result = (struct machine_result){
+        .name = g_strdup(machine->name),
+        .clock_ghz = machine->clock_ghz,
+        .cores = machine->chip.cores,
+        .line_size = memory->line_size,
+        .pipe_names = g_strdupv(machine->pipe_names),
+        .latencies = {memory->l1d.latency, l2, l3,
+                      MAX(memory->dram.latency_ns * machine->clock_ghz, MAX(l2, l3))},
+        .roofs = roofs_of_machine(machine, 1),
+    };
+}
+
+void machine_result_clear(struct machine_result *result)
+{
+    GArray *arrays[] = {result->threads, result->functions, result->lines,
+                        result->stacks,  result->calls,     result->timeline};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_clear_pointer(&arrays[i], g_array_unref);
+    g_strfreev(result->pipe_names);
+    g_free(result->name);
+}
+
 void results_free(struct results *results)
 {
-    for (size_t i = 0; i < results->machine_count; i++) {
-        g_free(results->machines[i].name);
-        g_array_unref(results->machines[i].functions);
-        g_array_unref(results->machines[i].threads);
-    }
+    for (size_t i = 0; i < results->machine_count; i++)
+        machine_result_clear(&results->machines[i]);
+    g_clear_pointer(&results->functions, g_ptr_array_unref);
+    g_clear_pointer(&results->what_ifs, g_array_unref);
+    g_clear_pointer(&results->pipeline, g_array_unref);
+    g_strfreev(results->annotated);
+    g_strfreev(results->region.functions);
     g_array_unref(results->shared_lines);
     g_clear_pointer(&results->watched_line, watched_line_free);
     g_free(results->machines);
@@ -51,6 +80,55 @@ void results_warn(struct results *results, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(results->warnings, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+void results_check_function(struct results *results, const char *option, const char *name)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (unsigned i = 0; i < results->functions->len; i++) {
+        const struct function *function = results->functions->pdata[i];
+        if (function_answers_to(function, name))
+            return;
+        g_ptr_array_add(names, function->name);
+    }
+    g_ptr_array_add(names, NULL);
+    results_warn(
+        results,
+        "%s: no function named '%s' ran; the nearest is '%s'. One that the compiler inlined "
+        "needs __attribute__((noinline))",
+        option, name, names->len > 1 ? error_nearest(name, (const char *const *)names->pdata) : "");
+}
+
+bool results_annotates(const struct results *results, const struct function *function)
+{
+    for (char **name = results->annotated; name && *name; name++)
+        if (function_answers_to(function, *name))
+            return true;
+    return false;
+}
+
+double result_time_saved(const struct results *results, const struct what_if *what_if)
+{
+    double seconds = results->machines[0].seconds;
+    return seconds > 0 ? 1 - what_if->seconds / seconds : 0;
+}
+
+const struct function_result *result_function(const struct machine_result *machine,
+                                              const struct function *function)
+{
+    for (unsigned i = 0; i < machine->functions->len; i++)
+        if (g_array_index(machine->functions, struct function_result, i).function == function)
+            return &g_array_index(machine->functions, struct function_result, i);
+    return NULL;
+}
+
+const struct line_result *result_hottest_line(const struct machine_result *machine,
+                                              const struct function *function)
+{
+    for (unsigned i = 0; i < machine->lines->len; i++)
+        if (g_array_index(machine->lines, struct line_result, i).function == function)
+            return &g_array_index(machine->lines, struct line_result, i);
+    return NULL;
 }
 
 double ratio(double part, double whole)

@@ -1,10 +1,9 @@
 /* results.h: the outcome of one execution on one or more machines. Every report is a view of it. */
 #pragma once
 
-#include "core/counts.h"
-
-#include <glib.h>
-#include <stdbool.h>
+#include "profile/rows.h"
+#include "roofline/roofs.h"
+#include "sim/energy.h"
 
 enum { RESULTS_FORMAT_VERSION = 1 };
 
@@ -27,13 +26,6 @@ enum kernel_cost {
         KERNEL_COST_COUNT
 };
 
-struct function_result {
-    char *name, *file;
-    uint64_t instructions;
-    uint64_t cycles; /* with those of the kernel that it caused */
-    uint64_t kernel_cycles;
-};
-
 /* Of one thread, or summed over all. */
 struct figures {
     uint64_t cycles, kernel_cycles; /* on a processor; the first includes the second */
@@ -52,15 +44,49 @@ struct thread_result {
     struct figures figures;
 };
 
+/* How far the region had got. Cycles are elapsed ones, so with threads they may step back a little.
+ */
+struct timeline_point {
+    uint64_t instructions, cycles;
+};
+
 struct machine_result {
     char *name;
     double clock_ghz;
-    uint64_t elapsed_cycles; /* from the start to the end, without the sleeps */
-    double seconds;          /* with them */
-    double one_copy_seconds; /* with --copies: the same for one copy alone; else 0 */
+    uint32_t cores, line_size;
+    char **pipe_names;
+    double latencies[ROOF_COUNT]; /* load-to-use cycles; 0 for a level that is absent */
+    struct roofs roofs;           /* of one core */
+    uint64_t elapsed_cycles;      /* from the start to the end, without the sleeps */
+    double seconds;               /* with them */
+    double one_copy_seconds;      /* with --copies: the same for one copy alone; else 0 */
     struct figures figures;
     GArray *threads;   /* of struct thread_result */
     GArray *functions; /* of struct function_result, hottest first; their cycles sum to the total */
+    struct costs costs; /* the sum of theirs */
+    GArray *lines;      /* of struct line_result, hottest first, for the functions that have code */
+    GArray *stacks, *calls; /* of struct stack_result and call_result; NULL unless exact */
+    GArray *timeline;       /* of struct timeline_point; the last is the end */
+    struct energy energy;
+};
+
+/* Fills in what the machine's file says. */
+void machine_result_init(struct machine_result *result, const struct machine *machine);
+void machine_result_clear(struct machine_result *result);
+
+/* The first machine with one limit lifted. */
+struct what_if {
+    const char *name, *label;
+    char **settings; /* as --set takes them */
+    double seconds;
+    uint64_t cycles;
+};
+
+struct region_result {
+    bool is_limited, has_markers;
+    char **functions; /* NULL for none */
+    uint64_t skip, max;
+    uint64_t program_instructions, skimmed_instructions;
 };
 
 /* One thread's accesses to part of a line, from one source line. The names are interned. */
@@ -106,6 +132,13 @@ struct results {
     uint32_t copies;                   /* 0 without --copies */
     GArray *shared_lines;              /* on the first machine, costliest first */
     struct watched_line *watched_line; /* NULL if there is none */
+    struct region_result region;
+    bool is_exact, has_miss_kinds;
+    GPtrArray *functions;      /* of struct function: every one that was met */
+    GArray *what_ifs;          /* fastest first; NULL unless asked for */
+    GArray *pipeline;          /* of struct logged_instruction, on the first machine; likewise */
+    char **annotated;          /* the names of functions whose code is to be shown; or NULL */
+    double power_budget_watts; /* 0 for none */
     GPtrArray *warnings;
 };
 
@@ -115,6 +148,22 @@ typedef struct results results_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(results_t, results_free)
 
 void results_warn(struct results *results, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Warns, naming the option, if no function that was met answers to `name`. */
+void results_check_function(struct results *results, const char *option, const char *name);
+
+bool results_annotates(const struct results *results, const struct function *function);
+
+/* As a share of the first machine's time. */
+double result_time_saved(const struct results *results, const struct what_if *what_if);
+
+/* The function's row on that machine, or NULL. */
+const struct function_result *result_function(const struct machine_result *machine,
+                                              const struct function *function);
+
+/* The function's costliest line on that machine, or NULL. */
+const struct line_result *result_hottest_line(const struct machine_result *machine,
+                                              const struct function *function);
 
 /* Shares of the dispatch slots in user mode. Each set sums to 1. */
 double result_cause_share(const struct figures *result, enum cause cause);

@@ -8,6 +8,7 @@
 
 #include "memory/coherence.h"
 #include "sim/layout.h"
+#include "sim/results.h"
 
 /* Who makes an access. */
 struct visitor {

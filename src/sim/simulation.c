@@ -3,6 +3,7 @@
 #include "isa/decoder.h"
 #include "memory/memory.h"
 #include "sim/census.h"
+#include "sim/pipeline_log.h"
 #include "sim/sharing.h"
 #include "sim/state.h"
 #include "sim/watch.h"
@@ -24,7 +25,8 @@ static bool see_line(void *context, const struct sighting *sighting)
     bool is_watched =
         simulation->watch && watch_see(simulation->watch, sighting, thread->number,
                                        core_memory(simulation->instances[0].cpu->core));
-    return sharing_see(simulation->sharing, sighting, &visitor) || is_watched;
+    return (thread->is_counted && sharing_see(simulation->sharing, sighting, &visitor)) ||
+           is_watched;
 }
 
 static void instance_init(struct instance *instance, const struct machine *machine)
@@ -35,6 +37,7 @@ static void instance_init(struct instance *instance, const struct machine *machi
         instance->paired.core.rename.move_chain = machine->smt.move_chain;
     instance->chip = chip_new(machine);
     instance->threads = g_array_new(false, false, sizeof(struct thread_result));
+    instance->timeline = g_array_new(false, false, sizeof(struct timeline_point));
     for (size_t kind = 0; kind < 2 * (size_t)TRANSFER_WIDTHS; kind++) {
         struct block *block = block_new_transfer(kind % 2, (uint8_t)(16 << kind / 2));
         instance->transfers[kind % 2][kind / 2] = block_bind(block, machine);
@@ -52,6 +55,7 @@ static void instance_clear(struct instance *instance)
     for (size_t kind = 0; kind < 2 * (size_t)TRANSFER_WIDTHS; kind++)
         g_free(instance->transfers[kind % 2][kind / 2]);
     g_array_unref(instance->threads);
+    g_array_unref(instance->timeline);
     chip_free(instance->chip);
 }
 
@@ -63,11 +67,23 @@ struct simulation *simulation_new(struct machine *const *machines, size_t count,
     simulation->count = count;
     simulation->options = options;
     simulation->spaces = g_ptr_array_new();
-    simulation->profile = profile_new(count);
+    simulation->threads = g_ptr_array_new();
+    simulation->profiled_count = count - options.unprofiled_count;
+    simulation->profile = profile_new(simulation->profiled_count, options.is_exact);
+    if (options.is_exact || options.region.functions)
+        simulation->stacks =
+            stacks_new(options.is_exact ? simulation->profiled_count : 0, options.region.functions);
+    if (options.logged_instructions)
+        simulation->log = pipeline_log_new(options.logged_instructions);
+    region_begin(simulation);
+    simulation->is_careful = simulation->stacks || simulation->log || simulation->region.is_limited;
+    simulation->timeline_step = FIRST_TIMELINE_STEP;
     simulation->census = census_new();
     simulation->sharing = sharing_new(machines[0]->memory.line_size);
     for (size_t i = 0; i < count; i++) {
         instance_init(&simulation->instances[i], machines[i]);
+        simulation->instances[i].chip->classifies_misses =
+            options.classifies_misses && i < simulation->profiled_count;
         simulation->instances[i].chip->pages.find_shared = find_shared;
         simulation->instances[i].chip->pages.context = simulation;
     }
@@ -84,17 +100,14 @@ void simulation_free(struct simulation *simulation)
     for (size_t i = 0; i < simulation->count; i++)
         instance_clear(&simulation->instances[i]);
     g_clear_pointer(&simulation->watch, watch_free);
+    g_clear_pointer(&simulation->stacks, stacks_free);
+    g_clear_pointer(&simulation->log, pipeline_log_free);
+    g_ptr_array_unref(simulation->threads);
     sharing_free(simulation->sharing);
     census_free(simulation->census);
     profile_free(simulation->profile);
     g_ptr_array_unref(simulation->spaces);
     g_free(simulation);
-}
-
-static bool is_system_library(const char *path)
-{
-    return (g_str_has_prefix(path, "/usr/") || g_str_has_prefix(path, "/lib")) &&
-           strstr(path, ".so");
 }
 
 struct timed_block *simulation_add_block(struct simulation *simulation, struct block *block,
@@ -109,8 +122,9 @@ struct timed_block *simulation_add_block(struct simulation *simulation, struct b
     timed->instruction_count = (uint16_t)block->instruction_count;
     timed->access_count = (uint16_t)block->access_count;
     timed->has_gaps = block->has_gaps;
+    timed->has_marker = block->marker != MARKER_NONE;
     timed->is_call = (block->branch == BRANCH_CALL || block->branch == BRANCH_INDIRECT_CALL) &&
-                     !is_system_library(place.path);
+                     !place_is_in_system_library(place);
     if (simulation->options.smt)
         timed->paired = g_new(struct bound_block *, simulation->count);
     for (size_t i = 0; i < simulation->count; i++) {
@@ -122,12 +136,36 @@ struct timed_block *simulation_add_block(struct simulation *simulation, struct b
     return timed;
 }
 
+static void clear_counts(const struct simulation *simulation, struct timed_block *block)
+{
+    for (size_t i = 0; block->tallies && i < simulation->profiled_count * block->instruction_count;
+         i++)
+        g_free(block->tallies[i]);
+    g_clear_pointer(&block->tallies, g_free);
+    g_clear_pointer(&block->missed, g_free);
+    block->runs = 0;
+    for (size_t i = 0; i < simulation->count; i++)
+        block->machines[i].cost = (struct cost){0};
+}
+
+void block_refresh(const struct simulation *simulation, struct timed_block *block)
+{
+    if (block->is_current != simulation->region.has_started)
+        clear_counts(simulation, block);
+    block->is_current = simulation->region.has_started;
+}
+
 void simulation_drop_block(struct simulation *simulation, struct timed_block *timed)
 {
     if (simulation->latest == timed)
         simulation->latest = NULL;
     if (--timed->users)
         return;
+    for (unsigned i = 0; i < simulation->threads->len; i++) {
+        struct thread *thread = simulation->threads->pdata[i];
+        thread->latest = thread->latest == timed ? NULL : thread->latest;
+    }
+    block_refresh(simulation, timed);
     struct cost costs[SIMULATION_MAX_MACHINES];
     for (size_t i = 0; i < simulation->count; i++) {
         costs[i] = timed->machines[i].cost;
@@ -135,69 +173,34 @@ void simulation_drop_block(struct simulation *simulation, struct timed_block *ti
         g_free(timed->paired ? timed->paired[i] : NULL);
     }
     if (timed->runs) {
-        profile_add(simulation->profile, timed->place,
-                    timed->runs * timed->block->instruction_count - timed->unfinished, costs);
+        profile_add(simulation->profile,
+                    &(struct block_record){timed->block, timed->place, timed->runs, timed->missed,
+                                           costs, timed->tallies});
         census_add(simulation->census, timed->block, timed->place.path, timed->runs);
     }
+    clear_counts(simulation, timed);
     block_free(timed->block);
     g_free(timed->paired);
     g_free(timed);
 }
 
-HOT_INLINE void run_and_charge(struct simulation *simulation, size_t machine, struct cost *payer,
-                               const struct bound_block *bound, const access_t *accesses,
-                               uint64_t next_pc)
-{
-    struct cpu *cpu = simulation->instances[machine].cpu;
-    struct core_progress now = unlikely(cpu->siblings)
-                                   ? smt_run(cpu->siblings, cpu->side, bound, accesses, next_pc)
-                                   : core_run(cpu->core, bound, accesses, next_pc);
-    uint64_t page_faults = now.page_faults - cpu->charged.page_faults;
-    payer->user_cycles += now.cycle - cpu->charged.cycle;
-    cpu->charged = now;
-    if (unlikely(page_faults))
-        account_charge(simulation, machine, payer, KERNEL_PAGE_FAULTS, page_faults);
-}
-
 void simulation_run(struct simulation *simulation, struct timed_block *block,
                     const access_t *accesses, uint64_t next_pc)
 {
+    if (unlikely((--simulation->plain_blocks < 0) | simulation->is_careful | block->has_marker)) {
+        careful_run(simulation, block, accesses, next_pc, block->instruction_count);
+        return;
+    }
+    struct timed_block *previous = simulation->latest;
     block->runs++;
     simulation->instructions += block->instruction_count;
     simulation->latest = block;
     for (size_t i = 0; i < simulation->count; i++) {
-        bool is_paired = unlikely(simulation->instances[i].cpu->siblings);
-        run_and_charge(simulation, i, &block->machines[i].cost,
-                       is_paired ? block->paired[i] : block->machines[i].bound, accesses, next_pc);
+        if (unlikely(simulation->instances[i].cpu->charged.flush_cycles) && previous)
+            pay_flush(simulation->instances[i].cpu, &previous->machines[i].cost);
+        run_and_charge(simulation, i, &block->machines[i].cost, bound_for(simulation, block, i),
+                       accesses, next_pc);
     }
-}
-
-void simulation_run_part(struct simulation *simulation, struct timed_block *block,
-                         const access_t *accesses, uint32_t instructions)
-{
-    block->runs++;
-    block->unfinished += block->instruction_count - instructions;
-    simulation->instructions += instructions;
-    simulation->latest = block;
-    for (size_t i = 0; i < simulation->count; i++) {
-        g_autofree struct bound_block *part =
-            block_cut(block->machines[i].bound, block->block->instructions[instructions].offset);
-        run_and_charge(simulation, i, &block->machines[i].cost, part, accesses, 0);
-    }
-}
-
-void simulation_transfer(struct simulation *simulation, access_t access, bool is_store)
-{
-    size_t width = (access_bytes(access) > 16) + (access_bytes(access) > 32);
-    for (size_t i = 0; simulation->latest && i < simulation->count; i++)
-        run_and_charge(simulation, i, &simulation->latest->machines[i].cost,
-                       simulation->instances[i].transfers[is_store][width], &access, 0);
-}
-
-void simulation_kernel(struct simulation *simulation, enum kernel_cost cost, uint64_t count)
-{
-    for (size_t i = 0; simulation->latest && i < simulation->count; i++)
-        account_charge(simulation, i, &simulation->latest->machines[i].cost, cost, count);
 }
 
 uint64_t simulation_after_block(struct simulation *simulation)
@@ -214,16 +217,46 @@ uint64_t simulation_instructions(const struct simulation *simulation)
     return simulation->instructions;
 }
 
+bool simulation_is_full(const struct simulation *simulation)
+{
+    return region_is_full(simulation);
+}
+
+static void report_profile(struct simulation *simulation, size_t index,
+                           struct machine_result *result)
+{
+    const struct instance *instance = &simulation->instances[index];
+    result->functions = profile_functions(simulation->profile, index);
+    result->lines = lines_gather(result->functions);
+    if (simulation->options.is_exact) {
+        result->stacks = stacks_tree(simulation->stacks, index);
+        result->calls =
+            stacks_calls(simulation->stacks, index, simulation->profile, result->functions);
+    }
+    for (unsigned i = 0; i < result->functions->len; i++)
+        costs_add(&result->costs,
+                  &g_array_index(result->functions, struct function_result, i).costs);
+    struct timeline_point end = {region_instructions(simulation), result->elapsed_cycles};
+    result->timeline = g_array_ref(g_array_append_val(instance->timeline, end));
+    result->energy = energy_estimate(instance->machine, &result->figures.counts,
+                                     result->figures.kernel_cycles, &result->costs);
+}
+
 void simulation_finish(struct simulation *simulation, struct results *results)
 {
-    results->instructions = simulation->instructions;
-    results->slept_seconds = (double)simulation->slept_ns / 1e9;
     results->machine_count = simulation->count;
     results->machines = g_new0(struct machine_result, simulation->count);
+    results->is_exact = simulation->options.is_exact;
+    results->has_miss_kinds = simulation->options.classifies_misses;
+    results->functions = g_ptr_array_ref(profile_identities(simulation->profile));
+    results->pipeline = simulation->log ? g_array_ref(simulation->log->instructions) : NULL;
     for (size_t i = 0; i < simulation->count; i++) {
+        machine_result_init(&results->machines[i], simulation->instances[i].machine);
         account_total(simulation, i, &results->machines[i]);
-        results->machines[i].functions = profile_functions(simulation->profile, i);
     }
+    region_report(simulation, results);
+    for (size_t i = 0; i < simulation->profiled_count; i++)
+        report_profile(simulation, i, &results->machines[i]);
     sharing_report(simulation->sharing, results);
     if (simulation->watch)
         watch_report(simulation->watch, results);

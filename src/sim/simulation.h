@@ -1,29 +1,34 @@
 /* simulation.h: blocks, timed on one or more machines.
  *
  * This and threads.h are all that a source of instructions talks to. Cycles are charged to the
- * block that retires in them, and kernel costs to the block that caused them.
+ * block that retires in them; a mispredict's and the kernel's, to the block that caused them.
  */
 #pragma once
 
 #include "machine/machine.h"
-#include "sim/profile.h"
+#include "profile/profile.h"
+#include "sim/results.h"
 
-enum { SIMULATION_MAX_MACHINES = 8 };
+enum { SIMULATION_MAX_MACHINES = 18 };
 
 struct bound_block;
 
 struct timed_block {
     struct block *block; /* without its micro-ops, which the machines have bound */
     struct place place;
-    uint64_t unfinished;         /* instructions that a fault cut off */
-    uint32_t users;              /* a forked process shares its parent's */
+    const struct function *function; /* NULL until it is needed */
+    bool is_entry;                   /* of that function */
+    bool is_current;                 /* its counts are from after the first start marker */
+    uint64_t *missed;                /* see struct block_record */
+    struct tally **tallies;          /* likewise */
+    uint32_t users;                  /* a forked process shares its parent's */
     struct bound_block **paired; /* for each machine while siblings are active; NULL without SMT */
 
     /* All that a plain run touches lies together from here, copies of the block's included. */
     uint64_t pc;
     uint64_t runs;
     uint16_t instruction_count, access_count;
-    bool has_gaps;
+    bool has_gaps, has_marker;
     bool is_call; /* from the user's own code */
     struct {
         struct bound_block *bound;
@@ -40,9 +45,22 @@ static inline void timed_block_prefetch(const struct timed_block *block)
 
 struct simulation;
 
+/* See region.h. */
+struct region_options {
+    char *const *functions; /* NULL, or ends with NULL */
+    uint64_t skip, max;     /* instructions; 0 for no limit */
+    uint64_t warm_up;       /* those that are timed before `skip` ends */
+    bool ignores_markers;
+};
+
 struct simulation_options {
     bool smt;
     const char *watched_line; /* see watch_new; NULL for none */
+    bool is_exact;            /* every run of a block is watched, and stacks are followed */
+    bool classifies_misses;
+    uint32_t logged_instructions; /* see pipeline_log.h */
+    size_t unprofiled_count;      /* the last machines, which need only their totals */
+    struct region_options region;
 };
 
 /* The machines must outlive it. The first one's clock is the program's. */
@@ -72,6 +90,9 @@ void simulation_kernel(struct simulation *simulation, enum kernel_cost cost, uin
 uint64_t simulation_after_block(struct simulation *simulation);
 
 uint64_t simulation_instructions(const struct simulation *simulation);
+
+/* Whether the region has had all the instructions that it may. */
+bool simulation_is_full(const struct simulation *simulation);
 
 /* Fills in everything that the models know, once all threads have ended and blocks been dropped. */
 void simulation_finish(struct simulation *simulation, struct results *results);

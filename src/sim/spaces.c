@@ -20,7 +20,7 @@ struct space *space_new(struct simulation *simulation, const struct space *paren
     }
     struct space *space = simulation->spaces->pdata[number] = g_new(struct space, 1);
     *space = (struct space){number, layout_new(parent ? parent->layout : NULL),
-                            parent ? parent->program : "", ++simulation->process_count};
+                            parent ? parent->program : "", ++simulation->process_count, 0};
     set_parent(simulation, number, parent ? parent->number : number);
     return space;
 }
@@ -32,11 +32,12 @@ void space_clear(struct simulation *simulation, struct space *space)
     set_parent(simulation, space->number, space->number);
     layout_unref(space->layout);
     space->layout = layout_new(NULL);
+    space->programs++;
 }
 
 void space_free(struct simulation *simulation, struct space *space)
 {
-    if (simulation->live_threads) /* else nothing is left to use its frames */
+    if (simulation->threads->len) /* else nothing is left to use its frames */
         space_clear(simulation, space);
     simulation->spaces->pdata[space->number] = NULL;
     layout_unref(space->layout);

@@ -22,7 +22,8 @@ struct thread *thread_new(struct simulation *simulation, struct space *space,
     for (size_t i = 0; i < simulation->count; i++)
         thread->accounts[i].start_seconds =
             instance_seconds(simulation, &simulation->instances[i], start->cycles[i]);
-    simulation->live_threads++;
+    thread->is_counted = !simulation->region.is_limited;
+    g_ptr_array_add(simulation->threads, thread);
     return thread;
 }
 
@@ -40,7 +41,9 @@ static void put_aside(struct simulation *simulation)
 void thread_end(struct simulation *simulation, struct thread *thread)
 {
     account_close(simulation, thread);
-    simulation->live_threads--;
+    region_end_thread(simulation, thread);
+    g_clear_pointer(&thread->stack, stack_free);
+    g_ptr_array_remove_fast(simulation->threads, thread);
     g_free(thread);
 }
 

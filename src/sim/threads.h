@@ -19,6 +19,7 @@ struct space {
     struct layout *layout;
     const char *program; /* interned */
     uint32_t process;    /* counted from 1 */
+    uint32_t programs;   /* how often it has been emptied */
 };
 
 /* `parent` is NULL for one that starts empty. */

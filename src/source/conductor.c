@@ -144,6 +144,10 @@ static void tick(struct conductor *conductor)
     if (now_us - conductor->tick_us < TICK_US)
         return;
     conductor->tick_us = now_us;
+    if (run->quits_when_full && !run->has_quit && simulation_is_full(run->simulation)) {
+        run->has_quit = true;
+        child_kill_all();
+    }
     sleepers_notice(run, true);
     if (child_all_have_ended() && !conductor->ended_us)
         conductor->ended_us = now_us;

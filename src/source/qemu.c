@@ -126,14 +126,23 @@ static void warn_of_machines(const struct execution *execution, struct results *
 {
     const struct qemu_job *job = execution->job;
     const struct machine *first = job->machines[0];
-    for (size_t i = 0; i < job->machine_count; i++)
+    size_t named_count = job->machine_count - job->options.unprofiled_count;
+    for (size_t i = 0; i < named_count; i++)
         warn_of_machine(execution, job->machines[i], results);
-    if (job->machine_count > 1 && execution->stream->read_clock)
+    if (results->region.skimmed_instructions && execution->stream->read_clock)
+        results_warn(results,
+                     "skimmed instructions moved the program's clock by about a cycle each, so "
+                     "times that it printed hold only within the region");
+    if (job->options.unprofiled_count && results->machines[0].threads->len > 1)
+        results_warn(results,
+                     "the threads took their turns as they did with no limit lifted, so the "
+                     "what-if figures are rough");
+    if (named_count > 1 && execution->stream->read_clock)
         results_warn(results,
                      "the program's clock was %s's, so times that it printed or acted on hold for "
                      "that machine only: run the others alone",
                      first->name);
-    if (job->machine_count > 1 && results->machines[0].threads->len > 1)
+    if (named_count > 1 && results->machines[0].threads->len > 1)
         results_warn(results,
                      "the threads had %s's number of cores, and took their turns as they would on "
                      "it, so the other machines' figures are rough: run the others alone",
@@ -156,6 +165,8 @@ static void stop(struct execution *execution, struct ending *ending, struct resu
     pthread_mutex_unlock(&execution->stream->lifeline);
     if (ending->has_orphans || execution->run->error)
         g_usleep(20000); /* for the emulators among them to die */
+    if (execution->run->has_quit && WIFSIGNALED(status))
+        status = 0;
     results->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     results->exit_status = results->signal ? 128 + results->signal : WEXITSTATUS(status);
 }
@@ -167,9 +178,9 @@ static bool collect(struct execution *execution, struct ending ending, struct re
     results->isa = isa_name(execution->isa);
     catalog_report(&run->catalog, results);
     simulation_finish(run->simulation, results);
-    if (run->error && (run->is_refused || !results->instructions))
+    if (run->error && (run->is_refused || !results->region.program_instructions))
         return fail(error, "%s", run->error->message);
-    if (!results->instructions && !results->signal)
+    if (!results->region.program_instructions && !results->signal)
         return fail(error, "QEMU stopped before the program began; see its message above, and "
                            "check qemu.cpu and the QEMU_ variables");
     if (run->error)
@@ -179,6 +190,8 @@ static bool collect(struct execution *execution, struct ending ending, struct re
             results,
             "the program was ended by signal %d (%s): the figures cover the run until then",
             results->signal, g_strsignal(results->signal));
+    if (run->has_quit)
+        results_warn(results, "the program was ended after --max, so its output may be incomplete");
     if (ending.left_emulator)
         results_warn(results, "a process ran a program that QEMU cannot run, which was not timed");
     if (ending.has_orphans)
@@ -194,6 +207,7 @@ static struct results *execute(struct execution execution, GError **error)
         return NULL;
     execution.run =
         conductor_new(execution.stream, job->machines, job->machine_count, job->options);
+    execution.run->quits_when_full = job->quits_when_full;
     execution.run->is_refused = !start(&execution, &execution.run->error);
     if (execution.run->error && !execution.run->tasks->len) {
         g_propagate_error(error, g_steal_pointer(&execution.run->error));

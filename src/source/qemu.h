@@ -11,6 +11,7 @@ struct qemu_job {
     struct simulation_options options;
     uint32_t copies; /* if not 0, so many run at once, and then one alone to compare with */
     progress_callback *on_progress;
+    bool quits_when_full; /* the commands are killed once the region has all its instructions */
 };
 
 /* Fails only if the program never started or was refused; however it ends, there are results. */

@@ -80,8 +80,8 @@ static void ignore_progress(uint64_t instructions, double simulated_seconds, dou
 
 static bool run_in_simulator(char **command, struct machine *machine, int *status, GError **error)
 {
-    struct qemu_job job = {command, &machine,       1, {.smt = machine->smt.kind != SMT_NONE},
-                           0,       ignore_progress};
+    struct qemu_job job = {command, &machine,        1,    {.smt = machine->smt.kind != SMT_NONE},
+                           0,       ignore_progress, false};
     g_autoptr(results_t) results = qemu_run(&job, error);
     if (results)
         *status = results->exit_status;
@@ -104,8 +104,8 @@ static void mark_simulated(struct probe_results *results, const struct machine *
 
 static struct probe_results *collect(const char *json_path, int status, GError **error)
 {
-    struct probe_results *results = probe_results_read(json_path, NULL);
-    if (results)
+    struct probe_results *results = probe_results_read(json_path, status ? NULL : error);
+    if (results || !status)
         return results;
     if (status > 128)
         (void)fail(error, "the probe was ended by signal %d (%s) before it wrote any results",

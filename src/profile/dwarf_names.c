@@ -1,4 +1,4 @@
-#include "sim/dwarf_names.h"
+#include "profile/dwarf_names.h"
 
 #include <dwarf.h>
 #include <glib.h>
@@ -13,54 +13,6 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
     Dwarf_Word number = 0;
     dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
     return number;
-}
-
-static bool is_system_header(const char *path)
-{
-    return !path || (g_str_has_prefix(path, "/usr/") && strstr(path, "/include/"));
-}
-
-/* clang leaves out the table from addresses to units, so each unit is asked. */
-static Dwarf_Die *find_unit(Dwfl_Module *module, uint64_t address)
-{
-    Dwarf_Addr bias;
-    Dwarf_Die *unit = NULL;
-    while ((unit = dwfl_module_nextcu(module, unit, &bias)) && dwarf_haspc(unit, address) <= 0) {
-    }
-    return unit;
-}
-
-/* Scopes come innermost first, and each inlined one says where it was called. */
-static void leave_headers(Dwarf_Die *unit, uint64_t address, const char **path, int *number)
-{
-    Dwarf_Die *innermost = NULL, *scopes = NULL;
-    Dwarf_Files *files;
-    size_t file_count;
-    int count = dwarf_getscopes(unit, address, &innermost) > 0 &&
-                        dwarf_getsrcfiles(unit, &files, &file_count) == 0
-                    ? dwarf_getscopes_die(innermost, &scopes)
-                    : 0;
-    for (int i = 0; i < count && is_system_header(*path); i++) {
-        if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine) {
-            *path = dwarf_filesrc(files, number_of(&scopes[i], DW_AT_call_file), NULL, NULL);
-            *number = (int)number_of(&scopes[i], DW_AT_call_line);
-        }
-    }
-    free(scopes);
-    free(innermost);
-}
-
-char *dwarf_source_line(Dwfl_Module *module, uint64_t address)
-{
-    Dwarf_Die *unit = find_unit(module, address);
-    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address) : NULL;
-    int number = 0;
-    if (!line || dwarf_lineno(line, &number) != 0)
-        return NULL;
-    const char *path = dwarf_linesrc(line, NULL, NULL);
-    leave_headers(unit, address, &path, &number);
-    g_autofree char *name = path ? g_path_get_basename(path) : NULL;
-    return name ? g_strdup_printf("%s:%d", name, number) : NULL;
 }
 
 static bool lies_at(Dwarf_Die *variable, uint64_t address)

@@ -1,9 +1,9 @@
 /* symbols.h: the functions and variables that an ELF file names. */
 #pragma once
 
-#include <elfutils/libdwfl.h>
+#include "profile/sources.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 
 struct symbols;
 
@@ -16,6 +16,13 @@ uint64_t symbols_find(const struct symbols *symbols, uint64_t offset);
 
 /* The demangled name; "file+0x1234" for a stripped function. The caller frees it. */
 char *symbols_name(const struct symbols *symbols, uint64_t key);
+
+bool symbols_is_named(const struct symbols *symbols, uint64_t key);
+
+/* The function's address, or 0. */
+uint64_t symbols_start(const struct symbols *symbols, uint64_t key);
+
+struct source_place symbols_source(struct symbols *symbols, uint64_t offset);
 
 /* The address that the file gives to the byte at `offset`. */
 bool symbols_address(const struct symbols *symbols, uint64_t offset, uint64_t *address);

@@ -1,4 +1,4 @@
-#include "sim/symbols.h"
+#include "profile/symbols.h"
 
 #include "isa/llvm_shim.h"
 
@@ -9,7 +9,7 @@
 
 #define NO_FUNCTION UINT64_MAX
 
-struct function {
+struct symbol {
     uint64_t start, end;
     const char *name; /* NULL if only the unwind table knows it */
     bool is_sized, is_weak;
@@ -21,12 +21,13 @@ struct symbols {
     Dwfl *dwfl;
     Dwfl_Module *module;
     Elf *elf;
-    GArray *functions; /* sorted by start, which is unique */
+    struct sources *sources; /* NULL until they are needed */
+    GArray *functions;       /* sorted by start, which is unique */
 };
 
 /* Of several names for one address, `write` reads better than `__write`, and `memcmp` than its
  * weak alias `bcmp`. */
-static size_t obscurity(const struct function *function)
+static size_t obscurity(const struct symbol *function)
 {
     if (!function->name)
         return SIZE_MAX;
@@ -36,7 +37,7 @@ static size_t obscurity(const struct function *function)
 
 static int compare_functions(const void *left, const void *right)
 {
-    const struct function *a = left, *b = right;
+    const struct symbol *a = left, *b = right;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
     if (obscurity(a) != obscurity(b))
@@ -59,7 +60,7 @@ static void add_symbols(struct symbols *symbols, Dwfl_Module *module)
         if (!name || !*name || *name == '$' || g_str_has_prefix(name, ".L") ||
             !gelf_getshdr(elf_getscn(elf, index), &section) || !(section.sh_flags & SHF_EXECINSTR))
             continue;
-        struct function function = {
+        struct symbol function = {
             .start = symbol.st_value,
             .end = symbol.st_size ? symbol.st_value + symbol.st_size
                                   : section.sh_addr + section.sh_size,
@@ -84,8 +85,7 @@ static void add_unwind_table(struct symbols *symbols, const GElf_Phdr *segment)
     int32_t row[2];
     for (size_t at = HEADER_BYTES; at + sizeof row <= data->d_size; at += sizeof row) {
         memcpy(row, (const char *)data->d_buf + at, sizeof row);
-        struct function function = {.start = segment->p_vaddr + (uint64_t)row[0],
-                                    .end = UINT64_MAX};
+        struct symbol function = {.start = segment->p_vaddr + (uint64_t)row[0], .end = UINT64_MAX};
         g_array_append_val(symbols->functions, function);
     }
 }
@@ -94,10 +94,10 @@ static void add_unwind_table(struct symbols *symbols, const GElf_Phdr *segment)
 static void sort_functions(GArray *array)
 {
     g_array_sort(array, compare_functions);
-    struct function *functions = (struct function *)(void *)array->data;
+    struct symbol *functions = (struct symbol *)(void *)array->data;
     unsigned kept = 0;
     for (unsigned i = 0; i < array->len; i++) {
-        struct function *last = kept ? &functions[kept - 1] : NULL;
+        struct symbol *last = kept ? &functions[kept - 1] : NULL;
         if (last && functions[i].start == last->start) {
             last->end = MIN(last->end, functions[i].end);
             last->is_sized |= functions[i].is_sized;
@@ -115,7 +115,7 @@ struct symbols *symbols_open(const char *path)
     g_unsetenv("DEBUGINFOD_URLS"); /* a report must not wait for the network */
     struct symbols *symbols = g_new0(struct symbols, 1);
     symbols->file_name = *path ? g_path_get_basename(path) : g_strdup("generated code");
-    symbols->functions = g_array_new(false, false, sizeof(struct function));
+    symbols->functions = g_array_new(false, false, sizeof(struct symbol));
     symbols->suffix = g_regex_new("@|\\.((constprop|isra|part|lto_priv|llvm)\\.[0-9]|cold(\\.|$))",
                                   G_REGEX_RAW, 0, NULL);
     symbols->dwfl = dwfl_begin(&callbacks);
@@ -135,6 +135,7 @@ struct symbols *symbols_open(const char *path)
 
 void symbols_close(struct symbols *symbols)
 {
+    g_clear_pointer(&symbols->sources, sources_close);
     dwfl_end(symbols->dwfl);
     g_regex_unref(symbols->suffix);
     g_array_unref(symbols->functions);
@@ -161,12 +162,12 @@ uint64_t symbols_find(const struct symbols *symbols, uint64_t offset)
     unsigned low = 0, high = symbols->functions->len; /* the first that starts after the address */
     while (low < high) {
         unsigned middle = low + (high - low) / 2;
-        if (g_array_index(symbols->functions, struct function, middle).start <= address)
+        if (g_array_index(symbols->functions, struct symbol, middle).start <= address)
             low = middle + 1;
         else
             high = middle;
     }
-    return low && address < g_array_index(symbols->functions, struct function, low - 1).end
+    return low && address < g_array_index(symbols->functions, struct symbol, low - 1).end
                ? low - 1
                : NO_FUNCTION;
 }
@@ -175,12 +176,32 @@ char *symbols_name(const struct symbols *symbols, uint64_t key)
 {
     if (key == NO_FUNCTION)
         return g_strdup_printf("[%s]", symbols->file_name);
-    const struct function *function = &g_array_index(symbols->functions, struct function, key);
+    const struct symbol *function = &g_array_index(symbols->functions, struct symbol, key);
     if (!function->name)
         return g_strdup_printf("%s+0x%" PRIx64, symbols->file_name, function->start);
     /* Drops "@GLIBC_2.17", and the marks of a compiler's clones, such as ".constprop.0". */
     g_auto(GStrv) parts = g_regex_split(symbols->suffix, function->name, 0);
     return mc_demangle(parts[0]);
+}
+
+bool symbols_is_named(const struct symbols *symbols, uint64_t key)
+{
+    return key != NO_FUNCTION && g_array_index(symbols->functions, struct symbol, key).name;
+}
+
+uint64_t symbols_start(const struct symbols *symbols, uint64_t key)
+{
+    return key == NO_FUNCTION ? 0 : g_array_index(symbols->functions, struct symbol, key).start;
+}
+
+struct source_place symbols_source(struct symbols *symbols, uint64_t offset)
+{
+    uint64_t address;
+    if (!symbols_address(symbols, offset, &address))
+        return (struct source_place){0};
+    if (!symbols->sources)
+        symbols->sources = sources_open(symbols->module);
+    return sources_find(symbols->sources, address);
 }
 
 bool symbols_bias(const struct symbols *symbols, uint64_t start, uint64_t offset, uint64_t *bias)

@@ -1,0 +1,175 @@
+#include "cli/run_options.h"
+
+#include "cli/commands.h"
+#include "sim/what_if.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { DEFAULT_WARM_UP = 20000000, DEFAULT_LOGGED = 10000, MAX_LOGGED = 1000000 };
+
+static const char summary[] =
+    "Runs an AArch64, x86-64 or RV64GC program on a simulated machine. The program keeps its\n"
+    "input, output and exit status, and the report follows on stderr.\n"
+    "\n"
+    "Examples: cputwin run -m cortex-a72 --set core.rob=256 -- ./program input.txt\n"
+    "          cputwin run -m zen5 --explain --what-if --html report.html -- ./program";
+
+/* As they were typed. */
+struct texts {
+    char *copies, *budget, *skip, *max, *warm_up, *logged;
+    gboolean smt, classifies_misses, ignores_markers;
+};
+
+/* 1000000, 1,000,000, 1e6 or 1M. Other commas, and "1.000", mean different things to different
+ * people. */
+static bool parse_count(const char *option, const char *text, double least, double most,
+                        uint64_t *count, GError **error)
+{
+    if (!text)
+        return true;
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, ",", "", 0);
+    g_string_replace(plain, "_", "", 0);
+    char *end;
+    double number = g_ascii_strtod(plain->str, &end);
+    static const char suffixes[] = "KMG";
+    char letter = g_ascii_toupper(*g_strstrip(end));
+    for (const char *suffix = suffixes; letter && strchr(suffix, letter); suffix++)
+        number *= 1000;
+    bool is_plain = g_regex_match_simple(
+        "^ *(\\d{1,3}(,\\d{3})+|\\d[\\d_]*)((\\.\\d+)?(e\\+?\\d+| ?[KMG]))? *$", text,
+        G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    if (!is_plain || number < least || number > most || fabs(number - round(number)) > 1e-3)
+        return fail(error,
+                    "%s takes a whole number from %.0f to %.0f, such as 5000 or 2.5M, not '%s'",
+                    option, least, most, text);
+    *count = (uint64_t)llround(number);
+    return true;
+}
+
+static bool parse_copies(const char *text, uint32_t *copies, GError **error)
+{
+    guint64 number = 0;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, MACHINE_MAX_CPUS, &number, NULL))
+        return fail(error, "--copies takes a whole number from 1 to %d, not '%s'", MACHINE_MAX_CPUS,
+                    text);
+    *copies = (uint32_t)number;
+    return true;
+}
+
+static bool parse_watts(const char *text, double *watts, GError **error)
+{
+    if (!text)
+        return true;
+    char *end;
+    *watts = g_ascii_strtod(text, &end);
+    return (*watts > 0 && *watts <= 1e9 &&
+            g_regex_match_simple("^ *(w|watts?)? *$", end, G_REGEX_CASELESS | G_REGEX_RAW, 0)) ||
+           fail(error, "--power-budget takes watts, such as 15 or 2.5W, not '%s'", text);
+}
+
+static bool check_partners(const struct run_options *options, const struct texts *texts,
+                           GError **error)
+{
+    if (!options->command[0])
+        return fail(
+            error,
+            "no program to run; write it after --, as in `cputwin run -m cortex-a72 -- ./program`");
+    if (options->quits_at_max && !texts->max)
+        return fail(error, "--quit-at-max needs --max N");
+    if (texts->warm_up && !texts->skip)
+        return fail(error, "--warm-up is the end of what --skip N passes over, so it needs that");
+    if (texts->logged && !options->paths[OUTPUT_KANATA])
+        return fail(error, "--kanata-count needs --kanata FILE");
+    return !texts->copies || !(texts->skip || texts->max) ||
+           fail(error, "--copies compares whole programs, so it does not go with --skip or --max");
+}
+
+static bool interpret(struct run_options *options, const struct texts *texts, GError **error)
+{
+    char *const *paths = options->paths;
+    uint64_t logged = DEFAULT_LOGGED;
+    struct region_options region = {options->functions, 0, 0, DEFAULT_WARM_UP,
+                                    texts->ignores_markers};
+    if (!check_partners(options, texts, error) ||
+        !parse_copies(texts->copies, &options->copies, error) ||
+        !parse_watts(texts->budget, &options->power_budget_watts, error) ||
+        !parse_count("--skip", texts->skip, 0, 1e15, &region.skip, error) ||
+        !parse_count("--max", texts->max, 1, 1e15, &region.max, error) ||
+        !parse_count("--warm-up", texts->warm_up, 0, 1e15, &region.warm_up, error) ||
+        !parse_count("--kanata-count", texts->logged, 1, MAX_LOGGED, &logged, error))
+        return false;
+    options->has_what_if |= options->lifts != NULL;
+    options->simulation = (struct simulation_options){
+        .smt = texts->smt,
+        .watched_line = options->watched_line,
+        .is_exact = options->explains || options->annotated || paths[OUTPUT_HTML] ||
+                    paths[OUTPUT_CALLGRIND] || paths[OUTPUT_FOLDED] || paths[OUTPUT_CSV],
+        .classifies_misses = texts->classifies_misses,
+        .logged_instructions = paths[OUTPUT_KANATA] ? (uint32_t)logged : 0,
+        .region = region,
+    };
+    return true;
+}
+
+/* clang-format off */
+#define FLAG(name, target, help) {name, 0, 0, G_OPTION_ARG_NONE, &(target), help, NULL}
+#define TEXT(name, target, value, help) {name, 0, 0, G_OPTION_ARG_FILENAME, &(target), help, value}
+#define LIST(name, letter, target, value, help) {name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &(target), help, value}
+/* clang-format on */
+
+bool run_options_parse(struct run_options *options, char **argv, GError **error)
+{
+    struct texts texts = {0};
+    g_autofree char *lift_names = what_if_names();
+    g_autofree char *lift_help = g_strconcat("--what-if for only some of: ", lift_names, NULL);
+    /* clang-format off */
+    const GOptionEntry entries[] = {
+        LIST("machine", 'm', options->machines, "MACHINE", "A shipped machine or a file; repeat it to compare machines"),
+        LIST("set", 0, options->overrides, "KEY=VALUE", "Change a value of every machine; see `cputwin machine keys`"),
+        FLAG("explain", options->explains, "Add the top-down tree, functions, lines, caches, roofline and energy"),
+        LIST("annotate", 0, options->annotated, "FUNCTION", "Print its source and assembly, with their costs"),
+        FLAG("what-if", options->has_what_if, "Time the run again with each limit lifted, and rank them"),
+        TEXT("lift", options->lifts, "NAME,...", lift_help),
+        FLAG("classify-misses", texts.classifies_misses, "Tell compulsory, capacity, conflict and coherence misses apart"),
+        TEXT("power-budget", texts.budget, "WATTS", "Estimate how many cores could do this work at once"),
+        LIST("function", 0, options->functions, "NAME", "Count only this function, and all that it calls"),
+        TEXT("skip", texts.skip, "N", "Leave out the first N instructions"),
+        TEXT("warm-up", texts.warm_up, "N", "Of those, time the last N, and skim the rest (default: 20M)"),
+        TEXT("max", texts.max, "N", "Count only N instructions, and skim the rest"),
+        FLAG("quit-at-max", options->quits_at_max, "End the program there"),
+        FLAG("no-markers", texts.ignores_markers, "Ignore CPUTWIN_START() and CPUTWIN_STOP() in the program"),
+        TEXT("json", options->paths[OUTPUT_JSON], "FILE", "Also write the results to FILE; - for stdout"),
+        TEXT("html", options->paths[OUTPUT_HTML], "FILE", "Write one page that explains the run"),
+        TEXT("callgrind", options->paths[OUTPUT_CALLGRIND], "FILE", "Write a profile for callgrind_annotate or KCachegrind"),
+        TEXT("folded", options->paths[OUTPUT_FOLDED], "FILE", "Write folded stacks, for flame graphs"),
+        TEXT("csv", options->paths[OUTPUT_CSV], "FILE", "Write every line's costs"),
+        TEXT("kanata", options->paths[OUTPUT_KANATA], "FILE", "Write the pipeline's log of the first instructions counted, for Konata"),
+        TEXT("kanata-count", texts.logged, "N", "How many (default: 10000)"),
+        FLAG("smt", texts.smt, "Pair threads on a core"),
+        TEXT("copies", texts.copies, "N", "Run N copies at once, and compare their throughput with one's"),
+        TEXT("watch-line", options->watched_line, "WHERE", "Print the coherence transitions of the line that holds a variable or an address"),
+        {0},
+    };
+    /* clang-format on */
+    options->command = parse_options(argv, "-- PROGRAM [ARG...]", summary, entries, true, error);
+    bool ok = options->command && interpret(options, &texts, error);
+    char *typed[] = {texts.copies, texts.budget,  texts.skip,
+                     texts.max,    texts.warm_up, texts.logged};
+    for (size_t i = 0; i < G_N_ELEMENTS(typed); i++)
+        g_free(typed[i]);
+    return ok;
+}
+
+void run_options_clear(struct run_options *options)
+{
+    char **lists[] = {options->command, options->machines, options->overrides, options->functions,
+                      options->annotated};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_strfreev(lists[i]);
+    for (size_t i = 0; i < OUTPUT_COUNT; i++)
+        g_free(options->paths[i]);
+    g_free(options->watched_line);
+    g_free(options->lifts);
+}
