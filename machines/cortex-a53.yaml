@@ -5,6 +5,7 @@ checked: >-
   those of OpenSSL's assembly
 
 sources:
+  power: not measured; a busy core is taken to draw 0.35 W at an IPC of 0.7, 60% of it as overhead and 25% static
   ib: ocxtal/insn_bench_aarch64, results for the Raspberry Pi 3
   sbc: ThomasKaiser/sbc-bench, results/3N7H.txt
   hp: study notes on Hennessy and Patterson's account of the A53
@@ -85,6 +86,12 @@ page.colours: {value: 4, estimated: "Linux mostly gives fresh memory runs of fra
 chip.cores: {value: 4, estimated: those of the Allwinner H5}
 l2.shared_by: {value: 4, estimated: one for the cluster}
 coherence: {protocol: moesi, lookup: snooping, near_ns: 25, estimated: typical of such a chip; not measured}
+
+energy:
+  reference_ghz: {value: 1.37, estimated: power}
+  instruction_pj: {value: 220, estimated: power}
+  static_watts: {value: 0.087, estimated: power}
+  scale: {value: 0.9, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

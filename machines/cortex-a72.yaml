@@ -5,6 +5,7 @@ checked: >-
   programs on real chips, 9% on average and 25% at worst; see docs/accuracy.md
 
 sources:
+  power: not measured; a busy core is taken to draw 1.3 W at an IPC of 1.3, 60% of it as overhead and 25% static
   cc: Chips and Cheese, "ARM's Cortex A72, aarch64 for the Masses"
   ib: ocxtal/insn_bench_aarch64, results for the NXP LX2160A
   falcon: GMUCERG/FALCON_NEON, benchmark_a72.md
@@ -120,6 +121,12 @@ coherence:
   lookup_ns: {value: 1, estimated: two cycles of the snoop tags}
   near_ns: {value: 20, estimated: about two trips to the L2}
   far_ns: {value: 115, fitted: gives the hand-off of over 200 ns that Chips and Cheese measured between clusters}
+
+energy:
+  reference_ghz: {value: 2.3, estimated: power}
+  instruction_pj: {value: 260, estimated: power}
+  static_watts: {value: 0.33, estimated: power}
+  scale: {value: 0.35, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

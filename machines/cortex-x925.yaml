@@ -6,6 +6,7 @@ checked: >-
   and the register files, queues and predictor are estimates
 
 sources:
+  power: not measured; a busy core is taken to draw 7 W at an IPC of 2.8, 60% of it as overhead and 25% static
   jc: Jiajie Chen, jiegec/cpu, after Arm's manuals
   cc: Chips and Cheese, "NVIDIA's Olympus Core"
   sbc: tinymembench on a GB10 at 3.9 GHz, in ThomasKaiser/sbc-bench, results/fcm1253.txt
@@ -100,6 +101,12 @@ chip: {cores: 10, cluster: 5, estimated: GB10's big cores; the small ones are le
 l3.shared_by: {value: 5, estimated: one for each cluster}
 dram.chip_gbs: {value: 120, estimated: what the processor can draw of its LPDDR5X}
 coherence: {near_ns: 30, far_ns: 100, estimated: typical of such a chip; not measured}
+
+energy:
+  reference_ghz: {value: 4, estimated: power}
+  instruction_pj: {value: 380, estimated: power}
+  static_watts: {value: 1.8, estimated: power}
+  scale: {value: 0.12, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

@@ -5,6 +5,7 @@ checked: >-
   been compared with the real chip
 
 sources:
+  power: not measured; a busy core is taken to draw 13 W at an IPC of 1.7, 60% of it as overhead and 25% static
   cc: "Chips and Cheese, \"ARM's Cortex A72: aarch64 for the Masses\""
   7c: 7-cpu.com, second-hand
   rwt: Real World Technologies, "Intel's Haswell CPU Microarchitecture"
@@ -100,6 +101,13 @@ chip.cores: {value: 4, estimated: those of the Core i7-4770}
 coherence: {protocol: mesif, near_ns: 18, estimated: typical of such a chip; not measured}
 smt.kind: {value: shared, estimated: "its pipes are shared; its reorder buffer is really split in two"}
 smt.watermark: {value: 0.5, estimated: unknown}
+
+energy:
+  reference_ghz: {value: 3.4, estimated: power}
+  reference_volts: {value: 1.05, estimated: typical at that clock}
+  instruction_pj: {value: 1300, estimated: power}
+  static_watts: {value: 3.2, estimated: power}
+  scale: {value: 0.6, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

@@ -5,6 +5,7 @@ checked: >-
   been compared with the real chip
 
 sources:
+  power: not measured; a busy core is taken to draw 3 W at an IPC of 0.9, 60% of it as overhead and 25% static
   cc: "Chips and Cheese, \"ARM's Cortex A72: aarch64 for the Masses\""
   7c: 7-cpu.com's page on Jaguar
   model: LLVM 22's btver2 scheduling model
@@ -80,6 +81,13 @@ page.colours: {value: 4, estimated: "Linux mostly gives fresh memory runs of fra
 chip.cores: {value: 4, estimated: those of the Athlon 5350}
 l2.shared_by: {value: 4, estimated: one for the chip}
 coherence: {protocol: moesi, near_ns: 40, estimated: typical of such a chip; not measured}
+
+energy:
+  reference_ghz: {value: 2.05, estimated: power}
+  reference_volts: {value: 1.2, estimated: typical at that clock}
+  instruction_pj: {value: 980, estimated: power}
+  static_watts: {value: 0.75, estimated: power}
+  scale: {value: 0.7, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

@@ -5,6 +5,7 @@ checked: >-
   crypto are fitted to published times of OpenSSL's assembly, and no other program has been compared with the real chip
 
 sources:
+  power: not measured; a busy core is taken to draw 2 W at an IPC of 1.4, 60% of it as overhead and 25% static
   cc: Chips and Cheese, "ARM's Cortex A72, aarch64 for the Masses"
   kryo: LLVM 19's Kryo scheduling model
   ossl: cycles per byte in the headers of OpenSSL 3.0's AArch64 assembly
@@ -92,6 +93,12 @@ page.colours: {value: 16, estimated: "Linux mostly gives fresh memory runs of fr
 
 chip.cores: {value: 2, estimated: the two big cores; the small ones are left out}
 coherence.near_ns: {value: 130, estimated: "slower than Graviton 1, says Chips and Cheese"}
+
+energy:
+  reference_ghz: {value: 2.34, estimated: power}
+  instruction_pj: {value: 370, estimated: power}
+  static_watts: {value: 0.5, estimated: power}
+  scale: {value: 0.3, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

@@ -5,6 +5,7 @@ checked: >-
   been compared with the real chip; see docs/accuracy.md
 
 sources:
+  power: not measured; a busy core is taken to draw 1.4 W at an IPC of 1.6, 60% of it as overhead and 25% static
   cc: Chips and Cheese, "ARM's Cortex A72, aarch64 for the Masses"
   jb: Jiajie Chen's measurements and summaries, jiegec/blog-source and jiegec/cpu
   ib: ocxtal/insn_bench_aarch64, results for the Ampere Altra
@@ -107,6 +108,12 @@ page:
 chip: {cores: 80, cluster: 2, estimated: the Altra's pairs on a mesh}
 dram.chip_gbs: {value: 170, estimated: eight channels of DDR4}
 coherence: {near_ns: 25, far_ns: 35, hop_ns: 2, estimated: typical of such a chip; not measured}
+
+energy:
+  reference_ghz: {value: 3, estimated: power}
+  instruction_pj: {value: 180, estimated: power}
+  static_watts: {value: 0.35, estimated: power}
+  scale: {value: 0.2, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

@@ -5,6 +5,7 @@ checked: >-
   been compared with the real chip, and the register files and queues are estimates
 
 sources:
+  power: not measured; a busy core is taken to draw 2.5 W at an IPC of 2.2, 60% of it as overhead and 25% static
   jb: Jiajie Chen's review of Neoverse V2, jiegec/blog-source
   jc: Jiajie Chen, jiegec/cpu, after Arm's manuals and talks
   cc: Chips and Cheese, "NVIDIA's Olympus Core", for Grace
@@ -105,6 +106,12 @@ page.colours: {value: 4, estimated: "Linux mostly gives fresh memory runs of fra
 chip: {cores: 72, cluster: 1, estimated: Grace's cores on a mesh}
 dram.chip_gbs: {value: 450, estimated: typical of a wide LPDDR5X interface}
 coherence: {far_ns: 45, hop_ns: 1.5, estimated: typical of such a chip; not measured}
+
+energy:
+  reference_ghz: {value: 3.3, estimated: power}
+  instruction_pj: {value: 210, estimated: power}
+  static_watts: {value: 0.62, estimated: power}
+  scale: {value: 0.15, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

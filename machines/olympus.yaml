@@ -3,6 +3,7 @@ description: NVIDIA Olympus, as in Vera at 3.3 GHz
 checked: against Chips and Cheese's microbenchmarks only; no program-level result is public
 
 sources:
+  power: not measured; a busy core is taken to draw 3.5 W at an IPC of 2.8, 60% of it as overhead and 25% static
   cc: Chips and Cheese, "NVIDIA's Olympus Core"
   jc: Jiajie Chen, jiegec/cpu
   model: LLVM 22's Olympus scheduling model
@@ -126,6 +127,12 @@ smt:
   kind: {value: partitioned, measured: cc}
   btb2_cycles: {value: 5, measured: cc}
   move_chain: {value: 4, fitted: gives the 1.7 dependent moves a cycle that Chips and Cheese measured for each thread}
+
+energy:
+  reference_ghz: {value: 3.3, estimated: power}
+  instruction_pj: {value: 230, estimated: power}
+  static_watts: {value: 0.88, estimated: power}
+  scale: {value: 0.12, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

@@ -6,6 +6,7 @@ checked: >-
   and floating-point queues issue in order
 
 sources:
+  power: not measured; a busy core is taken to draw 1.6 W at an IPC of 0.8, 60% of it as overhead and 25% static
   cc: "Chips and Cheese, \"ARM's Cortex A72: aarch64 for the Masses\""
   sa: SemiAccurate, "Silvermont has a completely new microarchitcture under the hood"
   sbc: tinymembench on a Celeron J1900 at 2.4 GHz, in ThomasKaiser/sbc-bench, results/4hKV.txt
@@ -80,6 +81,12 @@ chip: {cores: 8, cluster: 2, estimated: the Atom C2750's four pairs}
 l2.shared_by: {value: 2, estimated: one for each pair}
 dram.chip_gbs: {value: 16, estimated: two channels of DDR3}
 coherence: {near_ns: 25, far_ns: 80, estimated: typical of such a chip; not measured}
+
+energy:
+  reference_ghz: {value: 2.4, estimated: power}
+  instruction_pj: {value: 500, estimated: power}
+  static_watts: {value: 0.4, estimated: power}
+  scale: {value: 0.5, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

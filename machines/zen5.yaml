@@ -6,6 +6,7 @@ checked: >-
   compared with the real chip, and QEMU cannot run its AVX-512
 
 sources:
+  power: not measured; a busy core is taken to draw 20 W at an IPC of 2.5, 60% of it as overhead and 25% static
   jb: Jiajie Chen's review of Zen 5, jiegec/blog-source
   jc: Jiajie Chen, jiegec/cpu, after AMD's guide and Chips and Cheese
   cc: Chips and Cheese, "NVIDIA's Olympus Core"
@@ -114,6 +115,13 @@ coherence: {protocol: moesi, near_ns: 12, far_ns: 45, estimated: typical of such
 smt:
   kind: {value: shared, published: cc}
   watermark: {value: 0.75, estimated: unknown}
+
+energy:
+  reference_ghz: {value: 5.7, estimated: power}
+  reference_volts: {value: 1.35, estimated: typical at that clock}
+  instruction_pj: {value: 840, estimated: power}
+  static_watts: {value: 5, estimated: power}
+  scale: {value: 0.3, estimated: typical of its process against 45 nm}
 
 kernel:
   estimated: kernel

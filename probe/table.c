@@ -2,6 +2,7 @@
 #include "results.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LINE_WIDTH = 100, REASON_INDENT = 6 };
@@ -17,6 +18,9 @@ struct figure probe_figure(double value, enum probe_unit unit)
     };
     struct figure figure;
     const char *suffix = suffixes[unit];
+    /* Rounded first as the JSON is, so that saved results give the same table. */
+    snprintf(figure.text, sizeof figure.text, "%.5g", value);
+    value = value == round(value) ? value : strtod(figure.text, NULL);
     if (unit == IN_BYTES && value >= 1024) {
         suffix = value >= 1 << 20 ? " MiB" : " KiB";
         value /= value >= 1 << 20 ? 1 << 20 : 1024;

@@ -63,7 +63,7 @@ void layout_add_code(struct layout *layout, struct mapping mapping)
 struct place layout_place(const struct layout *layout, uint64_t pc)
 {
     const struct mapping *mapping = find(layout->code, pc);
-    return mapping
+    return mapping && *mapping->place.path
                ? (struct place){mapping->place.path, mapping->place.offset + pc - mapping->start}
                : (struct place){g_intern_static_string(""), pc};
 }

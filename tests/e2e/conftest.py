@@ -26,6 +26,9 @@ class Run:
     def figures(self):
         return {name: float(value) for name, value in map(bytes.split, self.stdout.splitlines())}
 
+    def function(self, name):
+        return next(row for row in self.results["functions"] if row["name"] == name)
+
     def warning(self, part):
         return next((text for text in self.results["warnings"] if part in text), None)
 
@@ -37,6 +40,11 @@ def assert_fully_timed(results):
     assert sum(f["instructions"] for f in results["functions"]) == results["instructions"]
     assert sum(t["cycles"] for t in results["threads"]) == results["cycles"]
     assert sum(t["instructions"] for t in results["threads"]) == results["instructions"]
+
+
+def line_of(source, text):
+    return next(number for number, line in enumerate(source.read_text().splitlines(), 1)
+                if text in line)
 
 
 def cputwin(*arguments, **options):
