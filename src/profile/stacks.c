@@ -264,7 +264,8 @@ static void follow_jump(struct stack *stack, const struct function *function, bo
     struct frame top = *frame_at(stack, 0);
     if (unwind_to(stack, function, is_entry ? top.tail_calls + 1 : MAX_SEARCH))
         return;
-    bool is_tail_call = is_entry && top.function->is_named && top.tail_calls < MAX_TAIL_CALLS;
+    bool is_tail_call = (is_entry || !function->is_named) && top.function->is_named &&
+                        top.tail_calls < MAX_TAIL_CALLS;
     if (!is_tail_call)
         pop(stack, 1);
     push(stack, (struct frame){function, NULL, NULL, top.return_pc, top.tail_calls + is_tail_call},

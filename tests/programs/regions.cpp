@@ -65,6 +65,11 @@ CALLED void handle(int)
     sink = 0;
 }
 
+CALLED size_t library_tail_caller(const char *text)
+{
+    return std::strspn(text, "ab");
+}
+
 CALLED void last()
 {
     spin(3000);
@@ -75,6 +80,7 @@ CALLED void calls()
 {
     shapes::box<long>::fill(1000);
     tail_caller(2000);
+    library_tail_caller("abba");
     recurse(9);
     if (!setjmp(place))
         jump_out();
