@@ -31,7 +31,7 @@ foreach(version 1 2)
 endforeach()
 
 if(CPUTWIN_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
 else()
     set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${CPUTWIN_LTO})
@@ -54,7 +54,7 @@ add_dependencies(cputwin plugin-api1 plugin-api2)
 
 # The probes are static and for both instruction sets, so they are built outside CMake's toolchain.
 add_custom_target(probes ALL
-    COMMAND make -s -f probe/Makefile OUT=${PROJECT_BINARY_DIR} WERROR=${CPUTWIN_WERROR}
+    COMMAND env -u MAKEFLAGS make -s -f probe/Makefile OUT=${PROJECT_BINARY_DIR} WERROR=${CPUTWIN_WERROR}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 install(PROGRAMS ${PROJECT_BINARY_DIR}/cputwin-probe-x86_64 ${PROJECT_BINARY_DIR}/cputwin-probe-aarch64
     DESTINATION lib/cputwin OPTIONAL)

@@ -21,6 +21,7 @@ CPUTWIN = os.environ.get("CPUTWIN", str(Path(__file__).resolve().parent.parent /
 MAX_MEAN_ERROR = 0.15
 NATIVE_SECONDS = 6  # before each simulation
 MOST_PROBES = 4
+MOST_EXTRA_SPELLS = 40  # of native runs, while a best time stands alone
 EMPTY = Program("true", "", ["true"])
 
 # The same work on every run, whatever the user's settings.
@@ -55,14 +56,19 @@ def time_natively(program: Program) -> float:
     return seconds
 
 
-def improve(best: dict[str, float], chosen: list[Program], cpus: list[int]) -> None:
-    """Runs the programs in turn for a while, and keeps each one's best time."""
+def is_settled(times: list[float]) -> bool:
+    """Runs on a core that is alone agree closely. A best time without company was not one."""
+    return sum(seconds <= 1.03 * min(times) for seconds in times) >= 3
+
+
+def improve(times: dict[str, list[float]], chosen: list[Program], cpus: list[int]) -> None:
+    """Runs the programs in turn for a while."""
     allowed = os.sched_getaffinity(0)
     deadline = time.monotonic() + NATIVE_SECONDS
     for cpu in itertools.cycle(cpus):
         os.sched_setaffinity(0, {cpu})
         for program in chosen:
-            best[program.name] = min(best.get(program.name, math.inf), time_natively(program))
+            times.setdefault(program.name, []).append(time_natively(program))
         if time.monotonic() > deadline:
             break
     os.sched_setaffinity(0, allowed)
@@ -70,21 +76,25 @@ def improve(best: dict[str, float], chosen: list[Program], cpus: list[int]) -> N
 
 def compare(chosen: list[Program], twin: Path, cpus: list[int]) -> float:
     """Native runs come between the simulations, so that some fall in a quiet spell."""
-    native: dict[str, float] = {}
+    native: dict[str, list[float]] = {}
     predicted = {}
     for count, program in enumerate([EMPTY, *chosen]):
         print(f"[{count}/{len(chosen)}] {program.name}", file=sys.stderr, flush=True)
         improve(native, [EMPTY, *chosen], cpus)
         predicted[program.name] = predict(program, twin)
+    for _ in range(MOST_EXTRA_SPELLS):
+        if unsettled := [program for program in chosen if not is_settled(native[program.name])]:
+            improve(native, unsettled, cpus)
     print(f"{'program':10}{'kind':16}{'instructions':>14}{'native':>11}{'twin':>11}{'error':>9}")
     errors = []
     for program in chosen:
         seconds, instructions = predicted[program.name]
         ours = seconds - predicted[EMPTY.name][0]
-        real = native[program.name] - native[EMPTY.name]
+        real = min(native[program.name]) - min(native[EMPTY.name])
         errors.append(ours / real - 1)
         print(f"{program.name:10}{program.kind:16}{instructions:14,}{real * 1e3:8.1f} ms"
-              f"{ours * 1e3:8.1f} ms{errors[-1]:+9.1%}")
+              f"{ours * 1e3:8.1f} ms{errors[-1]:+9.1%}"
+              + ("" if is_settled(native[program.name]) else "  (the native time is unsettled)"))
     return statistics.fmean(map(abs, errors))
 
 

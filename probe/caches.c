@@ -125,8 +125,8 @@ static size_t seek_hidden_level(struct probe *probe, struct ladder *ladder, stru
 {
     struct probe hasty = ignoring_sibling(probe);
     struct curve *curve =
-        memory_curve(probe, "latency.sparse", "The same for one line of each page", "bytes spanned",
-                     "cycles a load");
+        memory_curve(probe, "latency.sparse", "Latency through one line of each page",
+                     "bytes spanned", "cycles a load");
     sweep_octaves(&hasty, read_sparsely, ladder, (long)levels[0].last,
                   (long)fmin(2 * levels[1].first, levels[1].last), 4, curve);
     return infer_hidden_level(ladder->latency, curve, levels);

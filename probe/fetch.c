@@ -132,6 +132,37 @@ void measure_fetch(struct probe *probe)
              2.5 * size->value);
 }
 
+/* Every third jump ends `short_of` bytes before a multiple of 32. */
+static struct estimate time_jumps(struct probe *probe, long short_of)
+{
+    enum { GROUPS = 8, GROUP_BYTES = 3 * LINE };
+    struct code code = code_begin(1024 + (size_t)GROUPS * GROUP_BYTES);
+    const uint8_t *top = code_top(&code);
+    long length = code_target == &target_x86 ? 2 : 4;
+    const long starts[] = {0, LINE + 32 - length - short_of, 2L * LINE, GROUP_BYTES};
+    for (long i = 0; i < 3L * GROUPS; i++) {
+        const uint8_t *target = top + i / 3 * GROUP_BYTES + starts[i % 3 + 1];
+        emit_branch(&code, OP_JUMP_SHORT, target);
+        code_target->pad(&code, (size_t)(target - code.at));
+    }
+    code_loop(&code, top);
+    return measure(probe, (struct trial){code_end(&code), .operations = GROUPS});
+}
+
+/* Some x86 cores keep such a branch, and the code before it, out of their op cache. */
+void measure_boundary(struct probe *probe)
+{
+    struct estimate clear = time_jumps(probe, 8), touching = time_jumps(probe, 0);
+    struct estimate added = {fmax(touching.cycles - clear.cycles, 0),
+                             fmax(touching.low - clear.high, 0),
+                             fmax(touching.high - clear.low, 0)};
+    added.cycles = isnan(touching.cycles + clear.cycles) ? NAN : added.cycles;
+    finding_from_cycles(finding_add(probe->results, "op_cache.boundary_cycles",
+                                    "A jump that ends at a 32-byte boundary", GROUP_FRONT,
+                                    IN_CYCLES),
+                        added, 1);
+}
+
 struct page_chains {
     struct sled spread, packed;
 };

@@ -17,6 +17,8 @@ const struct stage front_stages[] = {
      "l1i.size op_cache.entries fetch.op_cache_rate fetch.l1i_bytes_per_cycle "
      "fetch.l2_bytes_per_cycle",
      NULL, GROUP_FRONT, 2, false, measure_fetch},
+    {"branches at boundaries", "op_cache.boundary_cycles", NULL, GROUP_FRONT, 0.1, false,
+     measure_boundary},
     {"branch target buffers",
      "btb1.entries btb1.cycles btb2.entries btb2.cycles btb3.entries btb3.cycles "
      "branch.decode_redirect_cycles",

@@ -118,6 +118,20 @@ static struct op bind_uop(const struct uop *uop, const struct machine *machine)
     return op;
 }
 
+/* A compare that is fused with the branch is part of it. */
+static bool has_uncached_branch(const struct block *block, const struct uop *uops, uint32_t count,
+                                const struct machine *machine)
+{
+    uint32_t boundary = machine->front.op_cache.branch_boundary;
+    if (!boundary || block->branch == BRANCH_NONE)
+        return false;
+    while (count && uops[count - 1].instruction + 1U == block->instruction_count)
+        count--;
+    uint64_t start =
+        block->pc + block->instructions[count ? uops[count - 1].instruction + 1 : 0].offset;
+    return start / boundary != block->end_pc / boundary;
+}
+
 struct bound_block *block_bind(const struct block *block, const struct machine *machine)
 {
     g_autoptr(GArray) rewritten = rewrite_block(block, machine);
@@ -139,9 +153,11 @@ struct bound_block *block_bind(const struct block *block, const struct machine *
         uint64_t last_window = (block->pc + op->last_byte) / fetch_window_bytes(machine);
         if (last_window != window)
             *(window_slots = &op->window_slots) = 1;
-        *window_slots += op->opens_slot && *window_slots < UINT8_MAX;
+        *window_slots += op->opens_slot && *window_slots < SLOTS_UNCACHED - 1;
         window = last_window;
     }
+    if (count && has_uncached_branch(block, uops, count, machine))
+        *window_slots += SLOTS_UNCACHED;
     return bound;
 }
 

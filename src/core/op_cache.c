@@ -59,7 +59,8 @@ uint64_t op_cache_deliver(struct op_cache *cache, uint32_t slots, uint64_t tick)
     if (!slots)
         return tick;
     bool was_decoding = cache->is_decoding;
-    cache->is_decoding = !visit(cache, slots);
+    cache->is_decoding = slots >= SLOTS_UNCACHED || !visit(cache, slots);
+    slots %= SLOTS_UNCACHED;
     tick = max_u64(tick, cache->free_tick);
     if (cache->is_decoding) {
         tick += was_decoding ? 0 : cache->switch_ticks;

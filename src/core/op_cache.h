@@ -9,6 +9,9 @@
 #include "machine/machine.h"
 #include "memory/table.h"
 
+/* Added to a count of slots that the cache may not hold. */
+enum { SLOTS_UNCACHED = 128 };
+
 struct op_cache {
     struct table entries; /* with none, everything is decoded */
     uint32_t entry_slots, switch_ticks, slot_ticks;

@@ -47,7 +47,7 @@ struct front_spec {
         uint32_t width, bytes_per_cycle;
     } decode;
     struct {
-        uint32_t entries, ways, entry_slots, switch_cycles;
+        uint32_t entries, ways, entry_slots, switch_cycles, branch_boundary;
     } op_cache;
     struct {
         uint32_t predictor; /* enum predictor_kind */

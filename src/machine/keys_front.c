@@ -21,6 +21,7 @@ static const struct parameter rows[] = {
     FRONT(op_cache.ways, COUNT, 0, 1024, "8", WAYS_HELP),
     FRONT(op_cache.entry_slots, COUNT, 1, 64, "6", "slots in each, all from one fetch window"),
     FRONT(op_cache.switch_cycles, CYCLES, 0, 200, "1", "lost in turning from it to the decoders"),
+    FRONT(op_cache.branch_boundary, BYTES, 0, 256, "0", "it holds no window whose branch crosses or ends at a multiple of this; 0 for no such rule", .power_of_two = true),
 
     FRONT(branch.predictor, CHOICE, 0, 0, "tage", "of directions; with not-taken, every taken branch of any kind is a mispredict; with perfect, none is", CHOICES("not-taken", "static", "one-bit", "two-bit", "two-level", "gshare", "perceptron", "tage", "tage-sc-l", "perfect")),
     FRONT(branch.mispredict_cycles, CYCLES, 1, 200, REQUIRED, "least time from dispatching a mispredicted branch to dispatching its successor, which is the penalty that a benchmark finds"),

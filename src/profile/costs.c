@@ -48,15 +48,24 @@ struct tally {
     uint64_t amounts[]; /* in the order of those */
 };
 
+/* Not the compiler's, which is a call on most hosts' baseline. */
+static int count_bits(uint64_t bits)
+{
+    int count = 0;
+    for (; bits; bits &= bits - 1)
+        count++;
+    return count;
+}
+
 void tally_add(struct tally **tally, enum metric metric, uint64_t amount)
 {
     G_STATIC_ASSERT(METRIC_COUNT <= 64);
     if (!amount)
         return;
     uint64_t present = *tally ? (*tally)->present : 0, bit = UINT64_C(1) << metric;
-    int index = __builtin_popcountll(present & (bit - 1));
+    int index = count_bits(present & (bit - 1));
     if (!(present & bit)) {
-        int count = __builtin_popcountll(present);
+        int count = count_bits(present);
         *tally = g_realloc(*tally, sizeof **tally + (count + 1) * sizeof(uint64_t));
         for (int i = count; i > index; i--)
             (*tally)->amounts[i] = (*tally)->amounts[i - 1];

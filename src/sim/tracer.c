@@ -2,7 +2,10 @@
 
 #include "base/arith.h"
 
-static void charge(struct tracer *tracer, uint32_t instruction, unsigned metric, uint64_t amount)
+#include <string.h>
+
+HOT_INLINE void charge(struct tracer *tracer, uint32_t instruction, unsigned metric,
+                       uint64_t amount)
 {
     if (!amount)
         return;
@@ -15,6 +18,8 @@ static void charge_events(struct tracer *tracer)
 {
     uint64_t events[OP_EVENT_COUNT];
     core_read_events(tracer->core, events);
+    if (memcmp(events, tracer->events, sizeof events) == 0)
+        return;
     if (events[OP_PAGE_FAULTS] != tracer->events[OP_PAGE_FAULTS])
         tracer->last_faulted = tracer->instruction;
     for (unsigned event = 0; event < OP_EVENT_COUNT; event++) {

@@ -11,6 +11,11 @@ static void derive_op_cache(struct twin *twin)
     twin_fit(twin, "op_cache.entries", finding_value(twin->results, "op_cache.entries") / in_entry,
              "holds as many instructions as were measured");
     twin_fill_sets(twin, "op_cache", "entries", 1);
+    double boundary_cycles = twin_found(twin, "op_cache.boundary_cycles");
+    if (boundary_cycles > 0.75 && twin_get(twin, "op_cache.entries") > 0) {
+        twin_fit(twin, "op_cache.branch_boundary", 32, "a jump that ended there was slower");
+        twin_fit(twin, "op_cache.switch_cycles", boundary_cycles, "what that jump lost");
+    }
 }
 
 static void derive_fetch(struct twin *twin)

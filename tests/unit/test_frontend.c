@@ -105,3 +105,11 @@ TEST(decoupled_fetch_overlaps_instruction_misses)
     /* Three miss slots share the L2's 12 cycles. */
     assert_int_equal(ring_period(TOY("btb1.entries=256", "fetch.run_ahead=16"), 128, 1, 64), 400);
 }
+
+TEST(a_branch_at_a_boundary_keeps_its_window_out_of_the_op_cache)
+{
+#define FUSSY CACHED, "op_cache.branch_boundary=32"
+    assert_int_equal(ring_period(TOY(FUSSY), 2, 7, 64), ring_period(TOY(CACHED), 2, 7, 64));
+    assert_int_equal(ring_period(TOY(FUSSY), 2, 8, 64), ring_period(TOY(NARROW), 2, 8, 64));
+    assert_true(ring_period(TOY(FUSSY), 2, 8, 64) > ring_period(TOY(CACHED), 2, 8, 64));
+}
