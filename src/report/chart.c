@@ -1,17 +1,13 @@
 #include "report/chart.h"
 
-#include "report/axis.h"
+#include "report/chart_frame.h"
 #include "report/html.h"
 
 #include <math.h>
 
 enum {
-    WIDTH = 380,
     PLOT_HEIGHT = 180,
-    RIGHT_MARGIN = 16,
-    BOTTOM_MARGIN = 40,
-    FONT = 12,
-    BOLD_FONT = 13, /* the size whose widths hold FONT in bold */
+    BOLD_FONT = 13, /* the size whose widths hold CHART_FONT in bold */
     LANE_HEIGHT = 16,
     MOST_DOTS = 160,
     LOG_Y_RATIO = 30,
@@ -27,14 +23,14 @@ struct flag {
 
 struct plot {
     const struct chart *chart;
-    struct axis x, y;
+    struct chart_frame frame;
     GArray *flags;
     size_t shown, hidden; /* points */
 };
 
 static bool can_show(const struct plot *plot, struct chart_point point)
 {
-    return axis_can_show(&plot->x, point.x) && axis_can_show(&plot->y, point.y);
+    return axis_can_show(&plot->frame.x, point.x) && axis_can_show(&plot->frame.y, point.y);
 }
 
 static void fit_axes(struct plot *plot)
@@ -48,25 +44,18 @@ static void fit_axes(struct plot *plot)
                 continue;
             }
             plot->shown++;
-            axis_include(&plot->x, point.x);
-            axis_include(&plot->y, point.y);
+            axis_include(&plot->frame.x, point.x);
+            axis_include(&plot->frame.y, point.y);
         }
     }
     for (size_t i = 0; i < chart->mark_count; i++)
-        axis_include(&plot->x, chart->marks[i].x);
-    if (plot->y.low > 1e-3 && plot->y.high > LOG_Y_RATIO * plot->y.low)
-        plot->y.scale = AXIS_DECIMAL;
-    axis_include(&plot->y, 0);
-    axis_finish(&plot->x, false);
-    axis_finish(&plot->y, true);
-}
-
-static double left_margin(const struct axis *y)
-{
-    double widest = 0;
-    for (size_t i = 0; i < y->tick_count; i++)
-        widest = fmax(widest, html_text_width(axis_label(y, y->ticks[i]).text, FONT));
-    return widest + 32;
+        axis_include(&plot->frame.x, chart->marks[i].x);
+    if (!chart->is_steps && plot->frame.y.low > 1e-3 &&
+        plot->frame.y.high > LOG_Y_RATIO * plot->frame.y.low)
+        plot->frame.y.scale = AXIS_DECIMAL;
+    axis_include(&plot->frame.y, 0);
+    axis_finish(&plot->frame.x, false);
+    axis_finish(&plot->frame.y, true);
 }
 
 static bool is_in_the_way(const GArray *flags, const struct flag *flag)
@@ -82,12 +71,13 @@ static bool is_in_the_way(const GArray *flags, const struct flag *flag)
 
 static void place_flag(struct plot *plot, const struct chart_mark *mark)
 {
-    double room =
-        WIDTH - html_text_width(mark->value, BOLD_FONT) - html_text_width(": ", BOLD_FONT);
+    double room = plot->frame.width - html_text_width(mark->value, BOLD_FONT) -
+                  html_text_width(": ", BOLD_FONT);
     g_autofree char *name = html_fit_text(mark->name, BOLD_FONT, room);
     struct flag flag = {.mark = mark, .text = g_strdup_printf("%s: %s", name, mark->value)};
     double width = html_text_width(flag.text, BOLD_FONT);
-    flag.left = fmax(0, fmin(axis_pixel(&plot->x, mark->x) - width / 2, WIDTH - width));
+    flag.left =
+        fmax(0, fmin(axis_pixel(&plot->frame.x, mark->x) - width / 2, plot->frame.width - width));
     flag.right = flag.left + width;
     while (is_in_the_way(plot->flags, &flag))
         flag.lane++;
@@ -96,57 +86,15 @@ static void place_flag(struct plot *plot, const struct chart_mark *mark)
 
 static void lay_out(struct plot *plot)
 {
-    plot->x.low_pixel = left_margin(&plot->y);
-    plot->x.high_pixel = WIDTH - RIGHT_MARGIN;
+    g_array_set_size(plot->flags, 0);
+    chart_frame_place_x(&plot->frame);
     for (size_t i = 0; i < plot->chart->mark_count; i++)
-        if (axis_can_show(&plot->x, plot->chart->marks[i].x))
+        if (axis_can_show(&plot->frame.x, plot->chart->marks[i].x))
             place_flag(plot, &plot->chart->marks[i]);
     unsigned lanes = 1;
     for (unsigned i = 0; i < plot->flags->len; i++)
         lanes = MAX(lanes, g_array_index(plot->flags, struct flag, i).lane + 1);
-    plot->y.high_pixel = 8 + lanes * LANE_HEIGHT;
-    plot->y.low_pixel = plot->y.high_pixel + PLOT_HEIGHT;
-}
-
-static void draw_x_axis(GString *out, const struct plot *plot)
-{
-    const struct axis *x = &plot->x;
-    double bottom = plot->y.low_pixel, free_from = 0;
-    for (size_t i = 0; i < x->tick_count; i++) {
-        struct short_text label = axis_label(x, x->ticks[i]);
-        double at = axis_pixel(x, x->ticks[i]), half = html_text_width(label.text, FONT) / 2;
-        html_add(out, "<path class='grid' d='M%.1f %.1fv%d'/>", at, bottom, -PLOT_HEIGHT);
-        if (at - half < free_from || at + half > WIDTH)
-            continue;
-        html_add(out, "<text class='middle' x='%.1f' y='%.1f'>%s</text>", at, bottom + 16,
-                 label.text);
-        free_from = at + half + 6;
-    }
-    g_autofree char *label =
-        html_fit_text(plot->chart->x_label, FONT, x->high_pixel - x->low_pixel + RIGHT_MARGIN);
-    html_add(out,
-             "<path class='axis' d='M%.1f %.1fH%.1f'/>"
-             "<text class='middle' x='%.1f' y='%.1f'>%s</text>\n",
-             x->low_pixel, bottom, x->high_pixel, (x->low_pixel + x->high_pixel) / 2, bottom + 34,
-             label);
-}
-
-static void draw_y_axis(GString *out, const struct plot *plot)
-{
-    const struct axis *y = &plot->y;
-    for (size_t i = 0; i < y->tick_count; i++) {
-        double at = axis_pixel(y, y->ticks[i]);
-        html_add(out,
-                 "<path class='grid' d='M%.1f %.1fH%.1f'/>"
-                 "<text class='end' x='%.1f' y='%.1f'>%s</text>",
-                 plot->x.low_pixel, at, plot->x.high_pixel, plot->x.low_pixel - 6, at + 4,
-                 axis_label(y, y->ticks[i]).text);
-    }
-    g_autofree char *whole =
-        g_strconcat(plot->chart->y_label, y->scale == AXIS_LINEAR ? "" : " (log)", NULL);
-    g_autofree char *label = html_fit_text(whole, FONT, PLOT_HEIGHT + 2 * BOTTOM_MARGIN);
-    html_add(out, "<text class='middle' transform='translate(12 %.1f)rotate(-90)'>%s</text>\n",
-             y->low_pixel - PLOT_HEIGHT / 2.0 + 6, label);
+    chart_frame_place_y(&plot->frame, 8 + lanes * LANE_HEIGHT, PLOT_HEIGHT);
 }
 
 static void draw_dots(GString *out, const struct plot *plot, const struct chart_series *series)
@@ -155,8 +103,8 @@ static void draw_dots(GString *out, const struct plot *plot, const struct chart_
         struct chart_point point = series->points[i];
         if (can_show(plot, point))
             html_add(out, "<circle cx='%.1f' cy='%.1f' r='%.1f'><title>%s: %.4g</title></circle>",
-                     axis_pixel(&plot->x, point.x), axis_pixel(&plot->y, point.y),
-                     series->colour ? 1.5 : 2.2, axis_label(&plot->x, point.x).text, point.y);
+                     axis_pixel(&plot->frame.x, point.x), axis_pixel(&plot->frame.y, point.y),
+                     series->colour ? 1.5 : 2.2, axis_label(&plot->frame.x, point.x).text, point.y);
     }
 }
 
@@ -167,10 +115,11 @@ static void draw_series(GString *out, const struct plot *plot, const struct char
              series->colour >= HTML_COLOURS ? "5 3" : "none");
     for (size_t i = 0; i < series->count; i++)
         if (can_show(plot, series->points[i]))
-            g_string_append_printf(out, "%.1f,%.1f ", axis_pixel(&plot->x, series->points[i].x),
-                                   axis_pixel(&plot->y, series->points[i].y));
+            g_string_append_printf(out, "%.1f,%.1f ",
+                                   axis_pixel(&plot->frame.x, series->points[i].x),
+                                   axis_pixel(&plot->frame.y, series->points[i].y));
     html_add(out, "'/>");
-    if (series->count <= MOST_DOTS)
+    if (!plot->chart->is_steps && series->count <= MOST_DOTS)
         draw_dots(out, plot, series);
     html_add(out, "</g>\n");
 }
@@ -183,8 +132,8 @@ static double crossing(const struct plot *plot, double x)
     for (size_t i = 0; i < series->count; i++) {
         if (!can_show(plot, series->points[i]))
             continue;
-        struct chart_point at = {axis_pixel(&plot->x, series->points[i].x),
-                                 axis_pixel(&plot->y, series->points[i].y)};
+        struct chart_point at = {axis_pixel(&plot->frame.x, series->points[i].x),
+                                 axis_pixel(&plot->frame.y, series->points[i].y)};
         if (at.x == x)
             return at.y;
         if (at.x > x)
@@ -196,10 +145,10 @@ static double crossing(const struct plot *plot, double x)
 
 static void draw_flag(GString *out, const struct plot *plot, const struct flag *flag)
 {
-    double x = axis_pixel(&plot->x, flag->mark->x), y = crossing(plot, x);
-    double top = plot->y.high_pixel - 4 - flag->lane * LANE_HEIGHT;
+    double x = axis_pixel(&plot->frame.x, flag->mark->x), y = crossing(plot, x);
+    double top = plot->frame.y.high_pixel - 4 - flag->lane * LANE_HEIGHT;
     html_add(out, "<g class='mark%s'><path d='M%.1f %.1fV%.1f'/>",
-             flag->mark->is_doubtful ? " doubt" : "", x, top, plot->y.low_pixel);
+             flag->mark->is_doubtful ? " doubt" : "", x, top, plot->frame.y.low_pixel);
     if (!isnan(y))
         html_add(out, "<circle cx='%.1f' cy='%.1f' r='5'/>", x, y);
     html_add(out, "<text class='middle' x='%.1f' y='%.1f'>%s</text></g>\n",
@@ -211,12 +160,12 @@ static int higher_lane_first(const void *a, const void *b)
     return (int)((const struct flag *)b)->lane - (int)((const struct flag *)a)->lane;
 }
 
-static void draw_plot(GString *out, const struct plot *plot)
+static void draw_plot(GString *out, struct plot *plot, const char *style, int width)
 {
-    html_add(out, "<svg class='chart' role='img' aria-label='%s' viewBox='0 0 %d %.0f'>\n",
-             plot->chart->title, WIDTH, plot->y.low_pixel + BOTTOM_MARGIN);
-    draw_y_axis(out, plot);
-    draw_x_axis(out, plot);
+    plot->frame.style = style;
+    plot->frame.width = width;
+    lay_out(plot);
+    chart_frame_begin(out, &plot->frame);
     for (size_t i = plot->chart->series_count; i--;)
         draw_series(out, plot, &plot->chart->series[i]);
     g_array_sort(plot->flags, higher_lane_first); /* so that no line is drawn over a label */
@@ -245,16 +194,20 @@ void chart_draw(GString *out, const struct chart *chart)
     g_autoptr(GArray) flags = g_array_new(false, false, sizeof(struct flag));
     g_array_set_clear_func(flags, clear_flag);
     struct plot plot = {.chart = chart,
-                        .x = axis_new(chart->log_x ? AXIS_BINARY : AXIS_LINEAR),
-                        .y = axis_new(AXIS_LINEAR),
+                        .frame = {.title = chart->title,
+                                  .x_label = chart->x_label,
+                                  .y_label = chart->y_label,
+                                  .x = axis_new(chart->log_x ? AXIS_BINARY : AXIS_LINEAR),
+                                  .y = axis_new(AXIS_LINEAR)},
                         .flags = flags};
     fit_axes(&plot);
     if (!plot.shown) {
         html_add(out, "<p class='note'>There are no points to draw.</p>\n");
         return;
     }
-    lay_out(&plot);
-    draw_plot(out, &plot);
+    if (chart->is_wide)
+        draw_plot(out, &plot, "chart wide", CHART_WIDE_WIDTH);
+    draw_plot(out, &plot, chart->is_wide ? "chart narrow" : "chart", CHART_WIDTH);
     if (chart->series_count > 1)
         draw_legend(out, chart);
     if (plot.hidden)

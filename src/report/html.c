@@ -29,6 +29,12 @@ void html_add(GString *out, const char *format, ...)
     g_string_append(out, markup);
 }
 
+void html_add_text(GString *out, const char *text, size_t width)
+{
+    g_autofree char *printable = format_printable(text, width);
+    html_add(out, "%s", printable);
+}
+
 char *html_end(GString *out)
 {
     html_add(out, "<footer>Written by cputwin %s.</footer>\n</main>\n</body>\n</html>\n",

@@ -23,6 +23,9 @@ GString *html_begin(const char *title);
  * A precision cannot be given as an argument. */
 void html_add(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Appends a user's text as format_printable gives it, escaped likewise. */
+void html_add_text(GString *out, const char *text, size_t width);
+
 /* Frees `out` and returns the page, as valid UTF-8. The caller frees that. */
 char *html_end(GString *out);
 
