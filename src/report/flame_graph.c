@@ -94,13 +94,14 @@ static void draw_frame(GString *out, struct graph *graph, const struct frame *fr
     html_add(out, "<rect class='s%u%s' width='100%%' height='100%%'><title>",
              colour_of(graph, node->function->file),
              g_str_hash(node->function->name) % 2 ? " odd" : "");
-    html_add_text(out, node->function->name, NAME_WIDTH);
+    html_add_name(out, node->function->name, NAME_WIDTH);
     html_add(out, "\n%s cycles, %s of all; %s in itself</title></rect>",
              format_count(node->inclusive_cycles).text, format_percent(share).text,
              format_percent((double)node->cycles / graph->total).text);
     if (share * WIDTH >= LEAST_LABEL_WIDTH) {
-        g_autofree char *label = html_fit_text(node->function->name, FONT, share * WIDTH);
-        html_add(out, "<text x='4' y='14'>%s</text>", label);
+        html_add(out, "<text x='4' y='14'>");
+        html_add_name(out, node->function->name, html_room(FONT, share * WIDTH));
+        html_add(out, "</text>");
     }
     html_add(out, "</svg>\n");
 }

@@ -3,6 +3,7 @@
 #include "report/format.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 static const double character_ems = 0.6;
 
@@ -35,6 +36,21 @@ void html_add_text(GString *out, const char *text, size_t width)
     html_add(out, "%s", printable);
 }
 
+void html_add_name(GString *out, const char *name, size_t width)
+{
+    g_autoptr(GString) brief = g_string_new("");
+    int depth = 0;
+    for (const char *at = name; *at && depth >= 0; at++) {
+        depth -= *at == '>';
+        if (!depth)
+            g_string_append_c(brief, *at);
+        if (*at == '<' && !depth++)
+            g_string_append(brief, "…");
+    }
+    /* An operator's name leaves the brackets unbalanced. */
+    html_add_text(out, strlen(name) > width && !depth ? brief->str : name, width);
+}
+
 char *html_end(GString *out)
 {
     html_add(out, "<footer>Written by cputwin %s.</footer>\n</main>\n</body>\n</html>\n",
@@ -49,7 +65,12 @@ double html_text_width(const char *text, double size)
     return (double)g_utf8_strlen(valid, -1) * size * character_ems;
 }
 
+size_t html_room(double size, double width)
+{
+    return (size_t)MAX(4, width / (size * character_ems) + 0.01);
+}
+
 char *html_fit_text(const char *text, double size, double width)
 {
-    return format_printable(text, (size_t)MAX(4, width / (size * character_ems) + 0.01));
+    return format_printable(text, html_room(size, width));
 }

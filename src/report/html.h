@@ -26,11 +26,17 @@ void html_add(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Appends a user's text as format_printable gives it, escaped likewise. */
 void html_add_text(GString *out, const char *text, size_t width);
 
+/* The same for a function's name. One that is too long loses its template arguments first. */
+void html_add_name(GString *out, const char *name, size_t width);
+
 /* Frees `out` and returns the page, as valid UTF-8. The caller frees that. */
 char *html_end(GString *out);
 
 /* Enough room for `text` in an SVG, in the widest of the usual fonts at `size` pixels. */
 double html_text_width(const char *text, double size);
 
-/* `text`, cut to fit in `width` pixels by that measure. The caller frees it. */
+/* How many characters fit in `width` pixels by that measure. */
+size_t html_room(double size, double width);
+
+/* `text`, cut to that many. The caller frees it. */
 char *html_fit_text(const char *text, double size, double width);

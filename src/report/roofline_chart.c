@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { TOP_MARGIN = 22, WIDE_HEIGHT = 320, NARROW_HEIGHT = 260, DOT_RADIUS = 8, NAME_WIDTH = 60 };
+enum { TOP_MARGIN = 22, WIDE_HEIGHT = 320, NARROW_HEIGHT = 260, DOT_RADIUS = 8, NAME_WIDTH = 120 };
 
 static const char *const precision_names[PRECISION_COUNT] = {"single", "double"};
 
@@ -115,7 +115,6 @@ static void draw_point(GString *out, const struct plot *plot, size_t index)
     if (!axis_can_show(&plot->frame.y, point->at.gflops))
         return;
     double y = axis_pixel(&plot->frame.y, point->at.gflops), left = INFINITY, right = 0;
-    g_autofree char *name = format_printable(point->name, NAME_WIDTH);
     g_autoptr(GString) dots = g_string_new("");
     for (enum roof level = ROOF_COUNT; level--;) {
         double intensity = point->at.intensity[level];
@@ -124,12 +123,14 @@ static void draw_point(GString *out, const struct plot *plot, size_t index)
         double x = axis_pixel(&plot->frame.x, intensity);
         left = fmin(left, x);
         right = fmax(right, x);
+        html_add(dots, "<circle class='s%u' cx='%.1f' cy='%.1f' r='%d'><title>", level, x, y,
+                 DOT_RADIUS);
+        html_add_name(dots, point->name, NAME_WIDTH);
         html_add(dots,
-                 "<circle class='s%u' cx='%.1f' cy='%.1f' r='%d'>"
-                 "<title>%s\n%s GFLOP/s at %s flops a byte of %s</title></circle>"
+                 "\n%s GFLOP/s at %s flops a byte of %s</title></circle>"
                  "<text class='middle' x='%.1f' y='%.1f'>%zu</text>",
-                 level, x, y, DOT_RADIUS, name, format_figure(point->at.gflops).text,
-                 format_figure(intensity).text, roof_labels[level], x, y + 4, index + 1);
+                 format_figure(point->at.gflops).text, format_figure(intensity).text,
+                 roof_labels[level], x, y + 4, index + 1);
     }
     if (dots->len)
         g_string_append_printf(out, "<g class='spot'><path d='M%.1f %.1fH%.1f'/>%s</g>\n", left, y,

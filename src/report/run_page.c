@@ -48,7 +48,7 @@ static void add_header(GString *out, const struct page *page, const char *title)
     g_autofree char *command = g_strjoinv(" ", results->command);
     html_add(out, "<header><p class='kicker'>A simulated run</p>\n<h1>%s</h1>\n", title);
     html_add(out, "<p class='byline'>%s on <b>", results->isa);
-    html_add_text(out, page->machine->name, PAGE_MACHINE_WIDTH);
+    html_add_text(out, page->machine->name, PAGE_LABEL_WIDTH);
     html_add(out, "</b> at %s GHz", format_figure(page->machine->clock_ghz).text);
     if (results->machine_count > 1)
         html_add(out, ", the first of %zu machines", results->machine_count);

@@ -55,7 +55,7 @@ static void add_heading(GString *out, const struct page *page, unsigned index, b
     html_add(out, "</h3>\n<p class='note'>%s cycles, %s of all, in ",
              format_count(function->cycles).text,
              format_percent(page_share(page->machine, function->cycles)).text);
-    html_add_text(out, *file ? file : "generated code", PAGE_NAME_WIDTH);
+    html_add_text(out, *file ? file : "generated code", PAGE_TEXT_WIDTH);
     html_add(out, ".%s</p>\n",
              has_source || !*file
                  ? ""

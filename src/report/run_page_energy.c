@@ -13,7 +13,8 @@ void page_energy(GString *out, const struct page *page)
     g_autofree char *power = verdict_power(page->results, page->machine);
     html_add(out, "<p>The run takes an estimated <b>%s</b>. %s</p>\n",
              format_joules(energy->joules).text, power);
-    page_begin_table(out, "energy bars", "<th>Spent on</th><th>share</th><th>estimate</th>");
+    page_begin_table(out, "energy bars",
+                     "<th>Spent on</th><th class='left'>share</th><th>estimate</th>");
     for (size_t part = 0; part < ENERGY_PART_COUNT; part++) {
         html_add(out, "<tr><th>%s</th>", labels[part]);
         page_add_share(out, ratio(energy->parts[part], energy->joules));

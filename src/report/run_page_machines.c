@@ -147,7 +147,7 @@ static void add_table(GString *out, const struct page *page)
     g_autoptr(GString) headings = g_string_new("<th></th>");
     for (size_t i = 0; i < results->machine_count; i++) {
         html_add(headings, "<th class='keyed s%u'>", html_colour(i));
-        html_add_text(headings, results->machines[i].name, PAGE_MACHINE_WIDTH);
+        html_add_text(headings, results->machines[i].name, PAGE_LABEL_WIDTH);
         html_add(headings, "</th>");
     }
     page_begin_table(out, "machines", headings->str);
@@ -165,12 +165,12 @@ static void add_times(GString *out, const struct results *results)
     double longest = 0;
     for (size_t i = 0; i < results->machine_count; i++)
         longest = MAX(longest, results->machines[i].seconds);
-    html_add(out, "<dl class='tiles'>\n");
+    html_add(out, "<dl class='tiles roomy'>\n");
     for (size_t i = 0; i < results->machine_count; i++) {
         const struct machine_result *machine = &results->machines[i];
         g_auto(GStrv) sentences = verdict_sentences(results, machine);
         html_add(out, "<div class='s%u'><dt>", html_colour(i));
-        html_add_text(out, machine->name, PAGE_MACHINE_WIDTH);
+        html_add_text(out, machine->name, PAGE_LABEL_WIDTH);
         html_add(out,
                  "</dt><dd>%s</dd><dd class='bar' style='--share:%.1f%%'></dd><dd class='note'>",
                  format_seconds(machine->seconds).text, 100 * ratio(machine->seconds, longest));

@@ -6,7 +6,7 @@
 #include "sim/results.h"
 
 /* In characters. */
-enum { PAGE_NAME_WIDTH = 160, PAGE_MACHINE_WIDTH = 60, PAGE_TEXT_WIDTH = 2000 };
+enum { PAGE_NAME_WIDTH = 100, PAGE_LABEL_WIDTH = 60, PAGE_TEXT_WIDTH = 2000 };
 
 /* Rows that have less of the whole are left out. */
 #define PAGE_LEAST_SHARE 0.005
@@ -47,7 +47,7 @@ void page_add_cell(GString *out, struct short_text text);
 /* A cell with a percentage and its bar. */
 void page_add_share(GString *out, double share);
 
-/* Its name, as a link if its code is shown. */
+/* Its name, as a link if its code is shown, with the whole of it as a tooltip. */
 void page_add_function(GString *out, const struct page *page, const struct function *function);
 
 static inline double page_share(const struct machine_result *machine, uint64_t cycles)

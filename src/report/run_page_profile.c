@@ -45,7 +45,7 @@ static void add_functions(GString *out, const struct page *page)
 {
     const struct machine_result *machine = page->machine;
     page_begin_table(out, "functions",
-                     "<th>Function</th><th>own cycles</th><th>callees'</th>"
+                     "<th>Function</th><th class='left'>own cycles</th><th>callees'</th>"
                      "<th class='left'>mostly</th><th>IPC</th><th>calls</th><th>mispredicts</th>"
                      "<th>L1D misses</th>");
     uint64_t rest = machine->figures.cycles;
@@ -72,7 +72,7 @@ static void add_line(GString *out, const struct page *page, const struct line_re
     g_autofree char *label = line_label(line);
     g_autofree char *text = source_text(line->source.own);
     html_add(out, "<tr><th>");
-    html_add_text(out, label, PAGE_NAME_WIDTH);
+    html_add_text(out, label, PAGE_LABEL_WIDTH);
     html_add(out, "</th>");
     page_add_share(out, page_share(page->machine, line->cycles));
     add_cause(out, &costs);
@@ -85,7 +85,7 @@ static void add_lines(GString *out, const struct page *page)
 {
     const GArray *lines = page->machine->lines;
     page_begin_table(out, "lines",
-                     "<th>Line</th><th>cycles</th><th class='left'>mostly</th>"
+                     "<th>Line</th><th class='left'>cycles</th><th class='left'>mostly</th>"
                      "<th class='left'>source</th><th class='left'>in</th>");
     for (unsigned i = 0; i < MIN(lines->len, LINE_ROWS); i++) {
         const struct line_result *line = &g_array_index(lines, struct line_result, i);

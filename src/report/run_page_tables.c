@@ -33,8 +33,11 @@ void page_add_function(GString *out, const struct page *page, const struct funct
     unsigned index;
     bool is_listed = g_ptr_array_find_with_equal_func(page->listed, function, is_result_of, &index);
     if (is_listed)
-        html_add(out, "<a href='#code%u'>", index);
-    html_add_text(out, function->name, PAGE_NAME_WIDTH);
-    if (is_listed)
-        html_add(out, "</a>");
+        html_add(out, "<a href='#code%u' title='", index);
+    else
+        html_add(out, "<span title='");
+    html_add_text(out, function->name, PAGE_TEXT_WIDTH);
+    html_add(out, "'>");
+    html_add_name(out, function->name, PAGE_NAME_WIDTH);
+    html_add(out, "</%s>", is_listed ? "a" : "span");
 }

@@ -51,7 +51,7 @@ static void add_figure(GString *out, const struct page *page, size_t count, stru
         const struct machine_result *machine = &page->results->machines[i];
         GArray *corners = corners_of(machine, scale);
         g_ptr_array_add(arrays, corners);
-        g_ptr_array_add(names, format_printable(machine->name, PAGE_MACHINE_WIDTH));
+        g_ptr_array_add(names, format_printable(machine->name, PAGE_LABEL_WIDTH));
         series[i] = (struct chart_series){names->pdata[i], i,
                                           (const struct chart_point *)corners->data, corners->len};
     }

@@ -26,7 +26,8 @@ static void add_stack(GString *out, const GArray *tree)
 
 static void add_tree(GString *out, const GArray *tree)
 {
-    page_begin_table(out, "tree bars", "<th>Where the dispatch slots went</th><th>of all</th>");
+    page_begin_table(out, "tree bars",
+                     "<th>Where the dispatch slots went</th><th class='left'>of all</th>");
     for (unsigned i = 0, roots = 0; i < tree->len; i++) {
         const struct tree_row *row = &g_array_index(tree, struct tree_row, i);
         roots += !row->depth;
@@ -55,8 +56,9 @@ static void add_full(GString *out, const struct machine_result *machine)
     }
     if (!rows->len)
         return;
-    page_begin_table(out, "structures bars",
-                     "<th>The back end's stalls again, by what was full</th><th>of all</th>");
+    page_begin_table(
+        out, "structures bars",
+        "<th>The back end's stalls again, by what was full</th><th class='left'>of all</th>");
     g_string_append(out, rows->str);
     page_end_table(out);
 }

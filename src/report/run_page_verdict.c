@@ -83,9 +83,10 @@ static void add_headlines(GString *out, const struct page *page)
 
 static void add_what_ifs(GString *out, const struct results *results)
 {
-    page_begin_table(out, "what-ifs bars",
-                     "<th>What if one limit were lifted</th><th>time saved</th><th>speed-up</th>"
-                     "<th>time</th>");
+    page_begin_table(
+        out, "what-ifs bars",
+        "<th>What if one limit were lifted</th><th class='left'>time saved</th><th>speed-up</th>"
+        "<th>time</th>");
     for (unsigned i = 0; i < results->what_ifs->len; i++) {
         const struct what_if *what_if = &g_array_index(results->what_ifs, struct what_if, i);
         html_add(out, "<tr><th>%s</th>", what_if->label);
