@@ -2,11 +2,8 @@
 #include "report/run_page_parts.h"
 #include "sim/breakdown.h"
 
-static const char *category_style(size_t category)
-{
-    static const char *const styles[TOPDOWN_COUNT] = {"s2", "s1", "s3", "s0"};
-    return styles[category];
-}
+/* For the tree's roots, in their order. */
+static const char *const styles[TOPDOWN_COUNT] = {"s2", "s1", "s3", "s0"};
 
 static void add_stack(GString *out, const GArray *tree)
 {
@@ -16,7 +13,7 @@ static void add_stack(GString *out, const GArray *tree)
         const struct tree_row *row = &g_array_index(tree, struct tree_row, i);
         if (row->depth)
             continue;
-        const char *style = category_style(roots++);
+        const char *style = styles[roots++];
         html_add(out, "<div class='%s' style='--share:%.2f%%'></div>", style, 100 * row->share);
         html_add(legend, "<span class='%s'>%s %s</span>", style, row->label,
                  format_percent(row->share).text);
@@ -28,12 +25,13 @@ static void add_tree(GString *out, const GArray *tree)
 {
     page_begin_table(out, "tree bars",
                      "<th>Where the dispatch slots went</th><th class='left'>of all</th>");
+    const char *style = styles[0];
     for (unsigned i = 0, roots = 0; i < tree->len; i++) {
         const struct tree_row *row = &g_array_index(tree, struct tree_row, i);
-        roots += !row->depth;
+        style = row->depth ? style : styles[roots++];
         if (row->depth && row->share < PAGE_LEAST_SHARE)
             continue;
-        html_add(out, "<tr class='%s'><th class='depth%u'>", category_style(roots - 1), row->depth);
+        html_add(out, "<tr class='%s'><th class='depth%u'>", style, row->depth);
         html_add_text(out, row->label, PAGE_NAME_WIDTH);
         html_add(out, "</th>");
         page_add_share(out, row->share);
