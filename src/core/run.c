@@ -53,10 +53,13 @@ HOT_INLINE unsigned wait_for_pipe(const struct passage *passage)
 }
 
 /* A chain looks like the limit whenever its links were themselves held up by the pipes. So the
- * pipes are also blamed if they were all busy just before. */
+ * pipes are also blamed if they were all busy just before. Likewise when misses overlap, the work
+ * on each line only fills the wait for the next, so the miss is blamed for its first use. */
 HOT_INLINE unsigned cause_of_issue(const struct core *core, const struct passage *passage)
 {
     uint64_t cycle = passage->booking.cycle;
+    if (unlikely(cycle == core->overlapped_miss.result_cycle))
+        return core->overlapped_miss.cause;
     bool was_held = (cycle > passage->ready_cycle) |
                     calendar_is_full(&core->calendar, passage->lane->all_pipes, cycle - 1);
     return (unsigned)choose(was_held, wait_for_pipe(passage), CAUSE_DEPENDENCY);
@@ -160,6 +163,9 @@ HOT_INLINE struct outcome run_load(struct core *core, struct position *at, struc
         wait_for_back_end(core, at, op, outcome.result_cycle - core->memory->l1d.latency - 1,
                           FULL_ISSUE);
     outcome = outcome_at(outcome.result_cycle + op->latency, outcome.cause);
+    if (unlikely(outcome.cause > CAUSE_L1) && outcome.cause <= CAUSE_DTLB &&
+        issue_cycle < at->retire_cycle)
+        core->overlapped_miss = outcome;
     if (outcome.cause == CAUSE_L1 && passage->booking.cycle > passage->ready_cycle)
         outcome.cause = wait_for_pipe(passage);
     if (renamed)

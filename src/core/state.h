@@ -23,10 +23,18 @@ struct position {
     uint64_t left;                         /* slots still open in dispatch_cycle */
 };
 
+struct outcome {
+    uint64_t result_cycle;   /* from which a dependent micro-op can issue */
+    uint64_t complete_cycle; /* from which it can retire */
+    unsigned cause;          /* the wait that held it until then */
+};
+
 struct core {
     struct position position;
     uint64_t result_cycle; /* of the latest micro-op */
     uint64_t commit_cycle; /* of the latest store */
+    struct outcome
+        overlapped_miss; /* the latest load that missed while older work was unfinished */
     uint64_t slot_count, stretch_end;
     uint64_t width, retire_width;
     uint64_t space; /* added to each address */
@@ -59,12 +67,6 @@ struct core {
     struct frontend frontend;
     struct forwarding forwarding;
     struct calendar calendar;
-};
-
-struct outcome {
-    uint64_t result_cycle;   /* from which a dependent micro-op can issue */
-    uint64_t complete_cycle; /* from which it can retire */
-    unsigned cause;          /* the wait that held it until then */
 };
 
 HOT_INLINE struct outcome outcome_at(uint64_t cycle, unsigned cause)

@@ -58,6 +58,16 @@ static void say(GStrvBuilder *sentences, const char *format, ...)
     g_strv_builder_add(sentences, sentence);
 }
 
+static bool lacks_lines(const struct machine_result *machine, const char *file)
+{
+    for (unsigned i = 0; i < machine->lines->len; i++) {
+        const struct line_result *line = &g_array_index(machine->lines, struct line_result, i);
+        if (line->function->file == file && line->source.own.path)
+            return false;
+    }
+    return *file && !place_is_in_system_library((struct place){file, 0});
+}
+
 static void say_line(GStrvBuilder *sentences, const struct machine_result *machine)
 {
     const struct line_result *line = &g_array_index(machine->lines, struct line_result, 0);
@@ -80,6 +90,8 @@ static void say_line(GStrvBuilder *sentences, const struct machine_result *machi
         costs.of[METRIC_L1D_MISSES] + costs.of[METRIC_L2_MISSES] + costs.of[METRIC_L3_MISSES];
     if (ratio((double)line->cycles, total) < 0.05)
         say(sentences, "No line stands out, so look for a costly caller in the call stacks.");
+    else if (3 * costs.of[cause] < line->cycles)
+        say(sentences, "No one cause stands out there; --what-if shows which limit matters most.");
     else if (is_miss && 2 * costs.of[METRIC_CONFLICTS] > misses)
         say(sentences, "Most of its misses are conflicts: pad the rows, so that the stride is no "
                        "power of two.");
@@ -88,8 +100,7 @@ static void say_line(GStrvBuilder *sentences, const struct machine_result *machi
             "Its arithmetic is scalar: vectorise it, and split any running sum in several.");
     else
         say(sentences, "%s", causes[cause].advice);
-    if (!line->source.own.path && *line->function->file &&
-        !place_is_in_system_library((struct place){line->function->file, 0}))
+    if (lacks_lines(machine, line->function->file))
         say(sentences, "Build with -g to see source lines.");
 }
 
