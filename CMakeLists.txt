@@ -44,7 +44,9 @@ target_link_libraries(llvm_shim PRIVATE llvm_mc)
 
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/src/cli/[^/]*$")
-add_library(simulator STATIC ${LIBRARY_SOURCES} probe/results.c probe/table.c probe/json.c)
+add_library(simulator STATIC ${LIBRARY_SOURCES} probe/results.c probe/table.c probe/json.c
+    probe/arena.c probe/claims.c probe/cores.c)
+set_source_files_properties(probe/cores.c PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)
 target_link_libraries(simulator PUBLIC llvm_shim PkgConfig::LIBRARIES pthread m)
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
@@ -71,7 +73,7 @@ install(FILES ${PROJECT_BINARY_DIR}/links/cputwin DESTINATION bin)
 
 # The probe once more, for the unit tests and the linter.
 file(GLOB PROBE_SOURCES CONFIGURE_DEPENDS probe/*.c)
-list(FILTER PROBE_SOURCES EXCLUDE REGEX "/(results|table|json)[.]c$")
+list(FILTER PROBE_SOURCES EXCLUDE REGEX "/(results|table|json|arena|claims|cores)[.]c$")
 add_library(probe_parts STATIC EXCLUDE_FROM_ALL ${PROBE_SOURCES})
 target_compile_options(probe_parts PRIVATE -Wno-missing-field-initializers)
 

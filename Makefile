@@ -56,6 +56,7 @@ lint: setup-lint
 
 bench: setup-bench all
 	$(PYTHON) bench/speed.py
+	$(PYTHON) bench/roofline.py
 	$(PYTHON) bench/probe.py
 
 # RESULTS=FILE reuses a probe's results.

@@ -9,9 +9,14 @@ int command_run(char **argv);
 int command_kernel(char **argv);
 int command_probe(char **argv);
 int command_machine(char **argv);
+int command_roofline(char **argv);
+int command_compare(char **argv);
 
 /* Prints the error on one line, and returns `status`. */
 int complain(const GError *error, int status);
+
+/* Prints `text`, and writes `json` if there is a path for it. "-" puts it in place of the text. */
+bool print_report(const char *text, const char *json, const char *json_path, GError **error);
 
 /* Parses options up to "--". Returns what is left, without argv[0]; NULL on an error. `--help`
  * prints and exits. With `stop_at_word`, options end at the first word that is not one. */

@@ -1,6 +1,7 @@
 /* main.c: picks the command. */
 #include "cli/commands.h"
 #include "report/format.h"
+#include "report/output.h"
 #include "source/emulator.h"
 
 #include <locale.h>
@@ -14,6 +15,8 @@ static const char help[] =
     "  run -m MACHINE -- PROGRAM [ARG...]   time a program\n"
     "  kernel -m MACHINE FILE.s             time a loop of assembly, and draw its pipeline\n"
     "  probe [--twin FILE.yaml]             measure this processor, and write its machine file\n"
+    "  compare OLD.json NEW.json            say what changed between two runs, or fail if slower\n"
+    "  roofline [-m MACHINE]                give the peak arithmetic and bandwidths\n"
     "  machine list | show | check | diff   look at machine descriptions, or their `keys`\n"
     "  machine import LLVM-CPU              draft one for any core that LLVM models\n"
     "\n"
@@ -25,6 +28,12 @@ int complain(const GError *error, int status)
     g_autofree char *message = format_printable(error->message, SIZE_MAX);
     fprintf(stderr, "cputwin: %s\n", message);
     return status;
+}
+
+bool print_report(const char *text, const char *json, const char *json_path, GError **error)
+{
+    return (g_strcmp0(json_path, "-") == 0 || output_write("-", text, error)) &&
+           (!json_path || output_write(json_path, json, error));
 }
 
 char **parse_options(char **argv, const char *usage, const char *summary,
@@ -47,7 +56,8 @@ char **parse_options(char **argv, const char *usage, const char *summary,
 
 int main(int argc, char **argv)
 {
-    static const char *const commands[] = {"run", "kernel", "probe", "machine", NULL};
+    static const char *const commands[] = {"run",     "kernel",   "probe", "machine",
+                                           "compare", "roofline", NULL};
     setlocale(LC_CTYPE, "");
     const char *command = argc > 1 ? argv[1] : "";
     g_autoptr(GError) error = NULL;
@@ -59,6 +69,10 @@ int main(int argc, char **argv)
         return command_probe(argv + 1);
     if (g_str_equal(command, "machine"))
         return command_machine(argv + 1);
+    if (g_str_equal(command, "compare"))
+        return command_compare(argv + 1);
+    if (g_str_equal(command, "roofline"))
+        return command_roofline(argv + 1);
     if (g_str_equal(command, "--follow-exec")) {
         emulator_follow_exec(argv + 2, &error);
         return complain(error, error->code);

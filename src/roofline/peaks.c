@@ -92,9 +92,14 @@ static uint32_t form_bytes(const struct machine *machine, enum isa isa, uint8_t 
     return isa == machine->isa && emulated && own > emulated ? own : 0;
 }
 
+uint32_t peak_emulated_bits(enum isa isa)
+{
+    return 8 * forms_by_isa[isa].emulated_bytes;
+}
+
 uint32_t peak_vector_bits(const struct machine *machine, enum isa isa)
 {
-    uint32_t emulated = 8 * forms_by_isa[isa].emulated_bytes;
+    uint32_t emulated = peak_emulated_bits(isa);
     if (isa != machine->isa || !emulated)
         return emulated;
     return MAX(machine->core.vector_bits, 128);

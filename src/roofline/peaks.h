@@ -15,3 +15,6 @@ double peak_load_bytes(const struct machine *machine, enum isa isa);
 
 /* Of the widest operation that those count; 0 if the instruction set has no vectors. */
 uint32_t peak_vector_bits(const struct machine *machine, enum isa isa);
+
+/* Of the widest that a program can use under QEMU; likewise. */
+uint32_t peak_emulated_bits(enum isa isa);

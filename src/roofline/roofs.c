@@ -4,16 +4,16 @@
 
 #include <math.h>
 
-struct limit {
+struct ceiling {
     double gbs;
     const char *key;
 };
 
 /* A limit of 0 is none. */
-static void tighten(struct limit *limit, double gbs, const char *key)
+static void tighten(struct ceiling *limit, double gbs, const char *key)
 {
     if (gbs > 0 && gbs < limit->gbs * (1 - 1e-9))
-        *limit = (struct limit){gbs, key};
+        *limit = (struct ceiling){gbs, key};
 }
 
 static const struct cache_spec *cache_at(const struct machine *machine, enum roof level)
@@ -53,11 +53,11 @@ static double slots_gbs(const struct machine *machine, enum roof cache, enum roo
 }
 
 /* A line crosses the bus of its own level, and those of the caches above. */
-static struct limit core_limit(const struct machine *machine, enum roof level)
+static struct ceiling core_limit(const struct machine *machine, enum roof level)
 {
     static const char *const slot_keys[] = {"l1d.miss_slots", "l2.miss_slots", "l3.miss_slots"};
     static const char *const bus_keys[] = {NULL, "l2.bytes_per_cycle", "l3.bytes_per_cycle"};
-    struct limit limit = {INFINITY, NULL};
+    struct ceiling limit = {INFINITY, NULL};
     if (level == ROOF_DRAM)
         tighten(&limit, machine->memory.dram.bandwidth_gbs, "dram.bandwidth_gbs");
     for (enum roof cache = MIN(level, ROOF_L3); cache > ROOF_L1; cache--)
@@ -83,12 +83,12 @@ static double groups_gbs(uint32_t cores, uint32_t size, double core_gbs, double 
     return total;
 }
 
-static struct limit chip_limit(const struct machine *machine, enum roof level, uint32_t cores)
+static struct ceiling chip_limit(const struct machine *machine, enum roof level, uint32_t cores)
 {
     static const char *const keys[] = {NULL, "l2.shared_bytes_per_cycle",
                                        "l3.shared_bytes_per_cycle"};
-    const struct limit core = core_limit(machine, level);
-    struct limit limit = {cores * core.gbs, core.key};
+    const struct ceiling core = core_limit(machine, level);
+    struct ceiling limit = {cores * core.gbs, core.key};
     for (enum roof cache = MIN(level, ROOF_L3); cache > ROOF_L1; cache--) {
         const struct cache_spec *spec = cache_at(machine, cache);
         double shared_gbs = spec->shared_bytes_per_cycle * machine->clock_ghz;
@@ -121,7 +121,7 @@ struct roofs roofs_for_isa(const struct machine *machine, enum isa isa, uint32_t
     for (enum roof level = ROOF_L2; level < ROOF_COUNT; level++) {
         if (!has_level(machine, level))
             continue;
-        struct limit limit = chip_limit(machine, level, roofs.cores);
+        struct ceiling limit = chip_limit(machine, level, roofs.cores);
         roofs.gbs[level] = limit.gbs;
         roofs.limits[level] = limit.key;
     }

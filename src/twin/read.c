@@ -1,52 +1,29 @@
 #include "twin/read.h"
 
+#include "base/document.h"
 #include "isa/isa.h"
 
-#include <errno.h>
-#include <jansson.h>
 #include <math.h>
-#include <string.h>
 
 /* Far above real use; they stop a runaway file at once. */
-enum { MAX_FILE_BYTES = 16 << 20, MAX_ENTRIES = 4096, MAX_POINTS = 16384, MAX_CORE_KINDS = 64 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+enum { MAX_FILE_MIB = 16, MAX_ENTRIES = 4096, MAX_POINTS = 16384, MAX_CORE_KINDS = 64 };
 
 typedef bool entry_reader(struct probe_results *results, const char *name, json_t *entry,
                           GError **error);
 
-/* NULL if it is absent or null. */
-static json_t *field(const json_t *object, const char *name)
-{
-    json_t *value = json_object_get(object, name);
-    return json_is_null(value) ? NULL : value;
-}
-
 /* Leaves `text` alone if the field is absent. */
 static bool read_text(const json_t *object, const char *name, char **text, GError **error)
 {
-    const json_t *value = field(object, name);
+    const json_t *value = document_field(object, name);
     if (json_is_string(value))
         text_set(text, "%s", json_string_value(value));
     return !value || json_is_string(value) || fail(error, "'%s' must be text, in quotes", name);
 }
 
-static bool to_number(const json_t *value, double *number)
-{
-    *number = json_is_number(value) ? json_number_value(value) : NAN;
-    return !value || json_is_null(value) || json_is_number(value);
-}
-
-static bool read_number(const json_t *object, const char *name, double *number, GError **error)
-{
-    return to_number(field(object, name), number) ||
-           fail(error, "'%s' must be a number, without quotes or a unit, or null", name);
-}
-
 /* Leaves `is_on` alone if the field is absent. */
 static bool read_switch(const json_t *object, const char *name, bool *is_on, GError **error)
 {
-    const json_t *value = field(object, name);
+    const json_t *value = document_field(object, name);
     if (json_is_boolean(value))
         *is_on = json_is_true(value);
     return !value || json_is_boolean(value) || fail(error, "'%s' must be true or false", name);
@@ -56,7 +33,7 @@ static bool read_switch(const json_t *object, const char *name, bool *is_on, GEr
 static bool read_word(const json_t *object, const char *name, const char *const *words,
                       unsigned count, unsigned *index, GError **error)
 {
-    const json_t *value = field(object, name);
+    const json_t *value = document_field(object, name);
     for (*index = 0; *index < count; ++*index)
         if (!value || g_strcmp0(json_string_value(value), words[*index]) == 0)
             return true;
@@ -64,14 +41,6 @@ static bool read_word(const json_t *object, const char *name, const char *const 
     for (unsigned i = 1; i < count; i++)
         g_string_append_printf(list, ", %s", words[i]);
     return fail(error, "'%s' must be one of %s", name, list->str);
-}
-
-static bool read_list(const json_t *object, const char *name, size_t limit, json_t **list,
-                      GError **error)
-{
-    *list = field(object, name);
-    return !*list || (json_is_array(*list) && json_array_size(*list) <= limit) ||
-           fail(error, "'%s' must be a list of at most %zu items", name, limit);
 }
 
 static bool read_finding(struct probe_results *results, const char *key, json_t *entry,
@@ -82,18 +51,18 @@ static bool read_finding(struct probe_results *results, const char *key, json_t 
         !read_word(entry, "unit", probe_unit_names, IN_COUNT, &unit, error) ||
         !read_word(entry, "status", probe_status_names, STATUS_COUNT, &status, error))
         return false;
-    if (!field(entry, "status"))
+    if (!document_field(entry, "status"))
         return fail(error, "'status' is missing; it is measured, at_least or inconclusive");
     struct finding *finding = finding_add(results, key, key, group, unit);
     finding->status = status;
     return read_text(entry, "title", &finding->title, error) &&
            read_text(entry, "reason", &finding->reason, error) &&
            read_text(entry, "curve", &finding->curve, error) &&
-           read_number(entry, "value", &finding->value, error) &&
-           read_number(entry, "low", &finding->low, error) &&
-           read_number(entry, "high", &finding->high, error) &&
-           read_number(entry, "claimed", &finding->claimed, error) &&
-           read_number(entry, "knee", &finding->knee, error) &&
+           document_number(entry, "value", &finding->value, error) &&
+           document_number(entry, "low", &finding->low, error) &&
+           document_number(entry, "high", &finding->high, error) &&
+           document_number(entry, "claimed", &finding->claimed, error) &&
+           document_number(entry, "knee", &finding->knee, error) &&
            (status == STATUS_INCONCLUSIVE || !isnan(finding->value) ||
             fail(error, "it is %s, but has no 'value'", probe_status_names[status]));
 }
@@ -102,7 +71,7 @@ static bool to_numbers(const json_t *list, size_t count, double *numbers)
 {
     bool ok = json_is_array(list) && json_array_size(list) == count;
     for (size_t i = 0; ok && i < count; i++)
-        ok = to_number(json_array_get(list, i), &numbers[i]);
+        ok = document_to_number(json_array_get(list, i), &numbers[i]);
     return ok;
 }
 
@@ -112,7 +81,7 @@ static bool read_curve(struct probe_results *results, const char *name, json_t *
     unsigned group;
     json_t *points;
     if (!read_word(entry, "group", probe_group_names, GROUP_COUNT, &group, error) ||
-        !read_list(entry, "points", MAX_POINTS, &points, error))
+        !document_list(entry, "points", MAX_POINTS, &points, error))
         return false;
     struct curve *curve = curve_add(results, name, name, group, "", "");
     for (size_t i = 0; i < json_array_size(points); i++) {
@@ -154,9 +123,9 @@ static bool read_matrix(struct probe_results *results, const char *name, json_t 
     json_t *rows, *columns, *cells;
     if (!read_word(entry, "group", probe_group_names, GROUP_COUNT, &group, error) ||
         !read_word(entry, "unit", probe_unit_names, IN_COUNT, &unit, error) ||
-        !read_list(entry, "rows", MAX_ENTRIES, &rows, error) ||
-        !read_list(entry, "columns", MAX_ENTRIES, &columns, error) ||
-        !read_list(entry, "cells", MAX_ENTRIES, &cells, error))
+        !document_list(entry, "rows", MAX_ENTRIES, &rows, error) ||
+        !document_list(entry, "columns", MAX_ENTRIES, &columns, error) ||
+        !document_list(entry, "cells", MAX_ENTRIES, &cells, error))
         return false;
     size_t height = json_array_size(rows), width = json_array_size(columns);
     if (!has_shape(cells, height, width))
@@ -177,7 +146,7 @@ static bool read_matrix(struct probe_results *results, const char *name, json_t 
 static bool read_entries(struct probe_results *results, const json_t *core, const char *section,
                          entry_reader *read_entry, GError **error)
 {
-    json_t *entries = field(core, section);
+    json_t *entries = document_field(core, section);
     if (entries && (!json_is_object(entries) || json_object_size(entries) > MAX_ENTRIES))
         return fail(error, "'%s' must be an object of at most %d entries", section, MAX_ENTRIES);
     for (void *at = json_object_iter(entries); at; at = json_object_iter_next(entries, at)) {
@@ -194,7 +163,7 @@ static bool read_entries(struct probe_results *results, const json_t *core, cons
 static bool read_warnings(struct probe_results *results, const json_t *core, GError **error)
 {
     json_t *warnings;
-    if (!read_list(core, "warnings", MAX_ENTRIES, &warnings, error))
+    if (!document_list(core, "warnings", MAX_ENTRIES, &warnings, error))
         return false;
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const char *text = json_string_value(json_array_get(warnings, i));
@@ -210,10 +179,10 @@ static bool read_heading(struct probe_results *results, const json_t *core, GErr
     const char *const isas[] = {isa_name(ISA_AARCH64), isa_name(ISA_X86_64), isa_name(ISA_RISCV64)};
     unsigned isa;
     double cpu;
-    if (!field(core, "isa"))
+    if (!document_field(core, "isa"))
         return fail(error, "'isa' is missing; it is aarch64 or x86_64");
     if (!read_word(core, "isa", isas, ISA_COUNT, &isa, error) ||
-        !read_number(core, "cpu", &cpu, error))
+        !document_number(core, "cpu", &cpu, error))
         return false;
     if (!isnan(cpu) && (fabs(cpu) > INT_MAX || cpu != floor(cpu)))
         return fail(error, "'cpu' must be a whole number");
@@ -222,21 +191,21 @@ static bool read_heading(struct probe_results *results, const json_t *core, GErr
     results->is_complete = true;
     return read_text(core, "cpu_name", &results->cpu_name, error) &&
            read_text(core, "machine", &results->machine, error) &&
-           read_number(core, "seconds", &results->seconds, error) &&
+           document_number(core, "seconds", &results->seconds, error) &&
            read_switch(core, "complete", &results->is_complete, error);
 }
 
 static bool check_kind(const json_t *core, GError **error)
 {
-    const json_t *version = field(core, "format_version");
-    if (field(core, "topdown") || field(core, "cycles_per_iteration"))
+    const json_t *version = document_field(core, "format_version");
+    if (document_field(core, "topdown") || document_field(core, "cycles_per_iteration"))
         return fail(error,
                     "these are the results of `cputwin %s`; give those of `cputwin probe --json`",
-                    field(core, "topdown") ? "run" : "kernel");
+                    document_field(core, "topdown") ? "run" : "kernel");
     if (version && json_number_value(version) != PROBE_FORMAT_VERSION)
         return fail(error, "format_version must be %d; a higher one needs a newer cputwin",
                     PROBE_FORMAT_VERSION);
-    return field(core, "parameters") ||
+    return document_field(core, "parameters") ||
            fail(error, "there are no 'parameters'; give a file that `cputwin probe --json` wrote");
 }
 
@@ -255,7 +224,7 @@ static struct probe_results *read_cores(const json_t *root, GError **error)
 {
     json_t *others;
     g_autoptr(probe_results_t) first = read_core(root, error);
-    if (!first || !read_list(root, "other_cores", MAX_CORE_KINDS, &others, error))
+    if (!first || !document_list(root, "other_cores", MAX_CORE_KINDS, &others, error))
         return NULL;
     struct probe_results *last = first;
     for (size_t i = 0; i < json_array_size(others); i++) {
@@ -268,53 +237,11 @@ static struct probe_results *read_cores(const json_t *root, GError **error)
     return g_steal_pointer(&first);
 }
 
-/* As UTF-8. Windows saves UTF-16, with a byte-order mark. */
-static char *load_text(const char *path, size_t *length, GError **error)
-{
-    g_autofree char *bytes = g_malloc(MAX_FILE_BYTES + 1);
-    FILE *file = fopen(g_str_equal(path, "-") ? "/dev/stdin" : path, "rbe");
-    size_t count = file ? fread(bytes, 1, MAX_FILE_BYTES + 1, file) : 0;
-    int problem = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (problem || !count || count > MAX_FILE_BYTES) {
-        (void)fail(error, "%s; give a file that `cputwin probe --json` wrote",
-                   problem ? g_strerror(problem)
-                   : count ? "over 16 MiB, which is too large for results"
-                           : "it is empty");
-        return NULL;
-    }
-    bool is_utf16 = (unsigned char)bytes[0] >= 0xfe;
-    char *text =
-        is_utf16 ? g_convert(bytes, (gssize)count, "UTF-8", "UTF-16", NULL, length, NULL) : NULL;
-    if (!text)
-        *length = count;
-    return text ? text : g_steal_pointer(&bytes);
-}
-
-static json_t *parse(const char *text, size_t length, GError **error)
-{
-    size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_error_t problem;
-    json_t *root = json_loadb(text + mark, length - mark,
-                              JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);
-    if (root)
-        return root;
-    bool is_cut_short = json_error_code(&problem) == json_error_premature_end_of_input ||
-                        (size_t)problem.position == length - mark;
-    (void)fail(error, "line %d is not JSON: %s; %s", problem.line, problem.text,
-               is_cut_short ? "the file may have been cut short, so copy it again"
-                            : "give a file that `cputwin probe --json` wrote");
-    return NULL;
-}
-
 struct probe_results *probe_results_read(const char *path, GError **error)
 {
-    size_t length;
-    g_autofree char *text = load_text(path, &length, error);
-    g_autoptr(json_t) root = text ? parse(text, length, error) : NULL;
+    g_autoptr(json_t) root = document_load(path, MAX_FILE_MIB, "cputwin probe --json", error);
     struct probe_results *results = root ? read_cores(root, error) : NULL;
     if (!results)
-        g_prefix_error(error, "%s: ", g_str_equal(path, "-") ? "standard input" : path);
+        g_prefix_error(error, "%s: ", document_name(path));
     return results;
 }

@@ -1,0 +1,33 @@
+/* document.h: JSON files, read as users save them and written as every command writes them. */
+#pragma once
+
+#include "base/error.h"
+
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* Reads UTF-8, or UTF-16 with a byte-order mark; "-" is standard input. Every number becomes a
+ * real. An error names `writer`, the command that writes such files, but not the path. */
+json_t *document_load(const char *path, size_t most_mib, const char *writer, GError **error);
+
+/* The path as a message gives it. */
+const char *document_name(const char *path);
+
+/* NULL if it is absent or null. */
+json_t *document_field(const json_t *object, const char *name);
+
+/* NAN for what is absent or null. */
+bool document_to_number(const json_t *value, double *number);
+bool document_number(const json_t *object, const char *name, double *number, GError **error);
+
+/* NULL for what is absent or null. */
+bool document_list(const json_t *object, const char *name, size_t limit, json_t **list,
+                   GError **error);
+
+/* From bytes that need not be UTF-8. */
+json_t *document_text(const char *bytes);
+json_t *document_texts(const GPtrArray *texts);
+
+/* Takes over `root`. The caller frees the text. */
+char *document_dump(json_t *root);

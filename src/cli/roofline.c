@@ -1,0 +1,80 @@
+/* roofline.c: `cputwin roofline`. */
+#include "cli/commands.h"
+#include "report/output.h"
+#include "report/roofs_view.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static const char summary[] =
+    "Gives the most arithmetic and the most bandwidth of each level of memory, on one core and\n"
+    "on all, and the ridge points between them. With -m they come from the machine's values.\n"
+    "Without it they are measured on this processor, in a few seconds.\n"
+    "\n"
+    "Example: cputwin roofline -m neoverse-v2 --set chip.cores=16";
+
+/* At 1 it erases the line. */
+static void show_progress(double done)
+{
+    if (!isatty(STDERR_FILENO) || g_strcmp0(g_getenv("TERM"), "dumb") == 0)
+        return;
+    fputs("\r\033[K", stderr);
+    if (done < 1)
+        fprintf(stderr, "measuring the roofs: %.0f%%", 100 * done);
+}
+
+static struct roofline *find_roofs(char **names, char **overrides, const char *vectors,
+                                   GError **error)
+{
+    if (names) {
+        g_autoptr(machine_t) machine = machine_load(names[0], overrides, error);
+        return machine ? roofline_of_machine(machine) : NULL;
+    }
+    struct roofline *roofline = roofline_of_host(vectors, show_progress, error);
+    show_progress(1);
+    return roofline;
+}
+
+static bool roofline(char **argv, GError **error)
+{
+    g_auto(GStrv) names = NULL;
+    g_auto(GStrv) overrides = NULL;
+    g_autofree char *vectors = NULL, *json_path = NULL;
+    const GOptionEntry entries[] = {
+        {"machine", 'm', 0, G_OPTION_ARG_FILENAME_ARRAY, &names,
+         "A shipped machine or a file, in place of this processor", "MACHINE"},
+        {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &overrides,
+         "Change a value of the machine; see `cputwin machine keys`", "KEY=VALUE"},
+        {"vectors", 0, 0, G_OPTION_ARG_FILENAME, &vectors,
+         "Measure with avx512, avx2, avx, sse2 or neon; the best unless given", "SET"},
+        {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path,
+         "Also write the results to FILE; - for stdout, in place of the report", "FILE"},
+        {0},
+    };
+    g_auto(GStrv) words = parse_options(argv, NULL, summary, entries, false, error);
+    if (!words)
+        return false;
+    if (words[0])
+        return fail(error, "roofline takes only options, not '%.60s'; name a machine with -m",
+                    words[0]);
+    if (names && names[1])
+        return fail(error, "give one machine, as in -m cortex-a72, or none for this processor");
+    if (overrides && !names)
+        return fail(error, "--set changes a machine, so give one with -m");
+    if (vectors && names)
+        return fail(error,
+                    "--vectors chooses the loops that measure this processor; drop it or -m");
+    if (json_path && !output_check(json_path, error))
+        return false;
+    g_autoptr(roofline_t) roofs = find_roofs(names, overrides, vectors, error);
+    if (!roofs)
+        return false;
+    g_autofree char *text = roofs_text(roofs), *json = roofs_json(roofs);
+    return print_report(text, json, json_path, error);
+}
+
+int command_roofline(char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    return roofline(argv, &error) ? 0 : complain(error, EXIT_BAD_INPUT);
+}
