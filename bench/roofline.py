@@ -17,7 +17,8 @@ from typing import Any
 CPUTWIN = Path(__file__).resolve().parents[1] / "build/cputwin"
 TOLERANCE = 0.1
 SAMPLE_SECONDS = 0.02  # as long as cputwin's
-ARITHMETIC_BYTES = 8192  # likwid's arithmetic also loads, so it gets an array that the L1 holds
+LIKWID_SAMPLES = 4  # in a round; each takes over a second to start
+ARITHMETIC_BYTES = 16384  # likwid's arithmetic also loads, so it gets an array that the L1 holds
 
 # For each of cputwin's loop sets, the endings of likwid's peakflops and load kernels. Its scalar
 # kernel has no multiply-adds, so it compares only with the sets that have none.
@@ -88,7 +89,7 @@ def is_close(figure: Figure) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description="Checks the host's roofs against likwid-bench.")
     parser.add_argument("--vectors", choices=KERNELS, help="the default is the best")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=4)
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds takes a whole number from 1")
@@ -99,6 +100,7 @@ def main() -> int:
         for name, latest in figures_of(results).items():
             figure = figures.setdefault(name, latest)
             figure.ours = max(figure.ours, latest.ours)
+        for figure in LIKWID_SAMPLES * list(figures.values()):
             if figure.kernel in offered:
                 measure_theirs(figure)
     print(f"{results['machine']}, best of {options.rounds}, in GFLOP/s and GB/s")

@@ -23,14 +23,14 @@ static void show_progress(double done)
         fprintf(stderr, "measuring the roofs: %.0f%%", 100 * done);
 }
 
-static struct roofline *find_roofs(char **names, char **overrides, const char *vectors,
+static struct roofline *find_roofs(char **names, char **overrides, struct host_plan plan,
                                    GError **error)
 {
     if (names) {
         g_autoptr(machine_t) machine = machine_load(names[0], overrides, error);
         return machine ? roofline_of_machine(machine) : NULL;
     }
-    struct roofline *roofline = roofline_of_host(vectors, show_progress, error);
+    struct roofline *roofline = roofline_of_host(plan, error);
     show_progress(1);
     return roofline;
 }
@@ -39,7 +39,7 @@ static bool roofline(char **argv, GError **error)
 {
     g_auto(GStrv) names = NULL;
     g_auto(GStrv) overrides = NULL;
-    g_autofree char *vectors = NULL, *json_path = NULL;
+    g_autofree char *vectors = NULL, *samples = NULL, *json_path = NULL;
     const GOptionEntry entries[] = {
         {"machine", 'm', 0, G_OPTION_ARG_FILENAME_ARRAY, &names,
          "A shipped machine or a file, in place of this processor", "MACHINE"},
@@ -47,6 +47,8 @@ static bool roofline(char **argv, GError **error)
          "Change a value of the machine; see `cputwin machine keys`", "KEY=VALUE"},
         {"vectors", 0, 0, G_OPTION_ARG_FILENAME, &vectors,
          "Measure with avx512, avx2, avx, sse2 or neon; the best unless given", "SET"},
+        {"samples", 0, 0, G_OPTION_ARG_FILENAME, &samples,
+         "Measure each figure N times, and keep the best; 10 unless given", "N"},
         {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path,
          "Also write the results to FILE; - for stdout, in place of the report", "FILE"},
         {0},
@@ -61,12 +63,16 @@ static bool roofline(char **argv, GError **error)
         return fail(error, "give one machine, as in -m cortex-a72, or none for this processor");
     if (overrides && !names)
         return fail(error, "--set changes a machine, so give one with -m");
-    if (vectors && names)
-        return fail(error,
-                    "--vectors chooses the loops that measure this processor; drop it or -m");
+    if (names && (vectors || samples))
+        return fail(error, "--%s is for measuring this processor; drop it or -m",
+                    vectors ? "vectors" : "samples");
+    guint64 count = ROOFLINE_SAMPLES;
+    if (samples && !g_ascii_string_to_unsigned(samples, 10, 2, 10000, &count, NULL))
+        return fail(error, "--samples takes a whole number from 2 to 10000, not '%.40s'", samples);
+    struct host_plan plan = {vectors, (uint32_t)count, show_progress};
     if (json_path && !output_check(json_path, error))
         return false;
-    g_autoptr(roofline_t) roofs = find_roofs(names, overrides, vectors, error);
+    g_autoptr(roofline_t) roofs = find_roofs(names, overrides, plan, error);
     if (!roofs)
         return false;
     g_autofree char *text = roofs_text(roofs), *json = roofs_json(roofs);

@@ -134,6 +134,8 @@ static bool check_kind(const json_t *root, GError **error)
                         "these are the results of `cputwin %s`; give those of `cputwin run --json`",
                         others[i].command);
     const json_t *version = document_field(root, "format_version");
+    if (version && !json_is_number(version))
+        return fail(error, "'format_version' must be a number, without quotes");
     return !version || json_number_value(version) == RESULTS_FORMAT_VERSION ||
            fail(error, "format_version must be %d; a higher one needs a newer cputwin",
                 RESULTS_FORMAT_VERSION);

@@ -78,7 +78,7 @@ static void add_cause_name(GString *out, const struct move *move)
 static void add_function_name(GString *out, const struct move *move)
 {
     add_printable(out, move->name, NAME_WIDTH);
-    if (*move->group) {
+    if (*move->group && !move_is_stripped(move)) {
         g_string_append(out, " in ");
         add_printable(out, move->group, FILE_WIDTH);
     }

@@ -7,7 +7,7 @@
 #include "roofline/crew.h"
 #include "roofline/roofline.h"
 
-enum { ROUNDS = 10, MOST_FIGURES = SCOPE_COUNT * (2 * PRECISION_COUNT + ROOF_COUNT) };
+enum { MOST_FIGURES = SCOPE_COUNT * (2 * PRECISION_COUNT + ROOF_COUNT) };
 
 static const double sample_seconds = 0.02;
 
@@ -18,6 +18,7 @@ struct figure {
 };
 
 struct survey {
+    struct host_plan plan;
     struct roofline *roofline;
     const struct loop_set *loops;
     struct crew crews[SCOPE_COUNT];
@@ -56,7 +57,7 @@ static void warn_of_level(struct roofline *roofline, enum scope scope, enum roof
                                      : "a core's share is not twice the caches above it");
 }
 
-static void plan(struct survey *survey, enum scope scope)
+static void add_figures(struct survey *survey, enum scope scope)
 {
     const struct crew *crew = &survey->crews[scope];
     struct roofs *roofs = &survey->roofline->roofs[scope];
@@ -78,13 +79,13 @@ static void plan(struct survey *survey, enum scope scope)
     }
 }
 
-static bool take_samples(struct survey *survey, void (*on_progress)(double done), GError **error)
+static bool take_samples(struct survey *survey, GError **error)
 {
-    size_t count = ROUNDS * survey->figure_count;
+    size_t count = survey->plan.samples * survey->figure_count;
     for (size_t i = 0; i < count; i++) {
         struct figure *figure = &survey->figures[i % survey->figure_count];
         double rate;
-        on_progress((double)i / (double)count);
+        survey->plan.on_progress((double)i / (double)count);
         if (!crew_sample(figure->crew, figure->job, sample_seconds, &rate, error))
             return false;
         figure->second = MAX(figure->second, MIN(rate / 1e9, *figure->best));
@@ -106,26 +107,26 @@ static void warn_of_doubts(struct survey *survey, const struct crew *all)
     else if (unsteady)
         roofline_warn(survey->roofline,
                       "for %zu of %zu figures no second sample came within 10%% of the best, so "
-                      "they may be too low; other programs or guests are sharing the processor",
+                      "they may be too low; on a shared processor, take more with --samples",
                       unsteady, survey->figure_count);
     if (!all->has_level[ROOF_L2])
         roofline_warn(survey->roofline,
                       "the kernel lists no L2 cache, so only the L1 and DRAM were measured");
 }
 
-static bool measure(struct survey *survey, void (*on_progress)(double done), GError **error)
+static bool measure(struct survey *survey, GError **error)
 {
     struct crew *one = &survey->crews[SCOPE_ONE_CORE], *all = &survey->crews[SCOPE_ALL_CORES];
-    on_progress(0);
+    survey->plan.on_progress(0);
     if (!crew_init(all, MOST_CPUS, error) || (all->size > 1 && !crew_init(one, 1, error)))
         return false;
     g_autofree char *name = cores_name(all->members[0].cpu);
     struct roofline *roofline = survey->roofline = roofline_new(name ? name : "this processor");
     roofline->loops = survey->loops->name;
     if (all->size > 1)
-        plan(survey, SCOPE_ONE_CORE);
-    plan(survey, SCOPE_ALL_CORES);
-    if (!take_samples(survey, on_progress, error))
+        add_figures(survey, SCOPE_ONE_CORE);
+    add_figures(survey, SCOPE_ALL_CORES);
+    if (!take_samples(survey, error))
         return false;
     warn_of_doubts(survey, all);
     if (all->size == 1) {
@@ -139,11 +140,10 @@ static bool measure(struct survey *survey, void (*on_progress)(double done), GEr
     return true;
 }
 
-struct roofline *roofline_of_host(const char *loops, void (*on_progress)(double done),
-                                  GError **error)
+struct roofline *roofline_of_host(struct host_plan plan, GError **error)
 {
-    struct survey survey = {.loops = find_loops(loops, error)};
-    if (!survey.loops || !measure(&survey, on_progress, error))
+    struct survey survey = {.plan = plan, .loops = find_loops(plan.loops, error)};
+    if (!survey.loops || !measure(&survey, error))
         g_clear_pointer(&survey.roofline, roofline_free);
     for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
         crew_free(&survey.crews[scope]);

@@ -27,10 +27,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(roofline_t, roofline_free)
 
 struct roofline *roofline_of_machine(const struct machine *machine);
 
-/* Takes a few seconds. `loops` names a loop set, or is NULL for the best that the host has.
- * `on_progress` is told what fraction is done. */
-struct roofline *roofline_of_host(const char *loops, void (*on_progress)(double done),
-                                  GError **error);
+enum { ROOFLINE_SAMPLES = 10 };
+
+struct host_plan {
+    const char *loops;                /* a loop set's name; NULL for the best that the host has */
+    uint32_t samples;                 /* of each figure */
+    void (*on_progress)(double done); /* is told what fraction is done */
+};
+
+struct roofline *roofline_of_host(struct host_plan plan, GError **error);
 
 /* "L1" to "DRAM". */
 const char *roof_label(enum roof level);
