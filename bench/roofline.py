@@ -3,6 +3,7 @@
     bench/roofline.py [--vectors SET] [--rounds N]
 
 The two take turns, and each figure is the best of its rounds, since other work can only lower it.
+Rounds are short and many, so that both meet the moments in which a shared core is free.
 """
 
 import argparse
@@ -17,7 +18,6 @@ from typing import Any
 CPUTWIN = Path(__file__).resolve().parents[1] / "build/cputwin"
 TOLERANCE = 0.1
 SAMPLE_SECONDS = 0.02  # as long as cputwin's
-LIKWID_SAMPLES = 4  # in a round; each takes over a second to start
 ARITHMETIC_BYTES = 16384  # likwid's arithmetic also loads, so it gets an array that the L1 holds
 
 # For each of cputwin's loop sets, the endings of likwid's peakflops and load kernels. Its scalar
@@ -44,7 +44,7 @@ def output_of(*command: str) -> str:
 def measure_ours(vectors: str | None) -> dict[str, Any]:
     options = ["--vectors", vectors] if vectors else []
     results: dict[str, Any] = json.loads(
-        output_of(str(CPUTWIN), "roofline", "--json", "-", *options))
+        output_of(str(CPUTWIN), "roofline", "--samples=2", "--json=-", *options))
     return results
 
 
@@ -89,7 +89,7 @@ def is_close(figure: Figure) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description="Checks the host's roofs against likwid-bench.")
     parser.add_argument("--vectors", choices=KERNELS, help="the default is the best")
-    parser.add_argument("--rounds", type=int, default=4)
+    parser.add_argument("--rounds", type=int, default=20)
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds takes a whole number from 1")
@@ -100,7 +100,6 @@ def main() -> int:
         for name, latest in figures_of(results).items():
             figure = figures.setdefault(name, latest)
             figure.ours = max(figure.ours, latest.ours)
-        for figure in LIKWID_SAMPLES * list(figures.values()):
             if figure.kernel in offered:
                 measure_theirs(figure)
     print(f"{results['machine']}, best of {options.rounds}, in GFLOP/s and GB/s")

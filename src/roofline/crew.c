@@ -182,7 +182,7 @@ static size_t cache_working_bytes(size_t share, size_t above)
 /* Returns the most cache that any member has. */
 static size_t size_caches(struct crew *crew)
 {
-    g_autofree struct cache_claim *claims = g_new(struct cache_claim, crew->size);
+    g_autofree struct cache_claim *claims = g_new0(struct cache_claim, crew->size);
     g_autofree size_t *above = g_new0(size_t, crew->size);
     size_t most = 0;
     for (enum roof level = 0; level < ROOF_DRAM; level++) {
