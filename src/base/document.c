@@ -86,24 +86,3 @@ bool document_list(const json_t *object, const char *name, size_t limit, json_t 
     return !*list || (json_is_array(*list) && json_array_size(*list) <= limit) ||
            fail(error, "'%s' must be a list of at most %zu items", name, limit);
 }
-
-json_t *document_text(const char *bytes)
-{
-    g_autofree char *valid = g_utf8_make_valid(bytes, -1);
-    return json_string(valid);
-}
-
-json_t *document_texts(const GPtrArray *texts)
-{
-    json_t *array = json_array();
-    for (unsigned i = 0; i < texts->len; i++)
-        json_array_append_new(array, document_text(texts->pdata[i]));
-    return array;
-}
-
-char *document_dump(json_t *root)
-{
-    g_autofree char *dump = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    json_decref(root);
-    return g_strconcat(dump, "\n", NULL);
-}

@@ -1,4 +1,4 @@
-/* document.h: JSON files, read as users save them and written as every command writes them. */
+/* document.h: JSON files, read as users save them. */
 #pragma once
 
 #include "base/error.h"
@@ -24,10 +24,3 @@ bool document_number(const json_t *object, const char *name, double *number, GEr
 /* NULL for what is absent or null. */
 bool document_list(const json_t *object, const char *name, size_t limit, json_t **list,
                    GError **error);
-
-/* From bytes that need not be UTF-8. */
-json_t *document_text(const char *bytes);
-json_t *document_texts(const GPtrArray *texts);
-
-/* Takes over `root`. The caller frees the text. */
-char *document_dump(json_t *root);

@@ -14,10 +14,10 @@ static const char summary[] =
     "\n"
     "Example: cputwin compare old.json new.json --fail-above 2%";
 
-static bool parse_metric(const char *text, enum metric *metric, GError **error)
+static bool parse_metric(const char *text, enum measure *metric, GError **error)
 {
-    for (*metric = 0; *metric < METRIC_COUNT; ++*metric)
-        if (text && g_ascii_strcasecmp(text, metric_names[*metric]) == 0)
+    for (*metric = 0; *metric < MEASURE_COUNT; ++*metric)
+        if (text && g_ascii_strcasecmp(text, measure_names[*metric]) == 0)
             return true;
     return !text ||
            fail(error, "--metric takes cycles, seconds or instructions, not '%.40s'", text);

@@ -21,7 +21,7 @@ bool gate_parse_limit(const char *text, double *limit, GError **error)
     return isfinite(percent) || fail(error, "--fail-above is too large; leave it out for no limit");
 }
 
-double pairing_change(const struct pairing *pairing, enum metric metric)
+double pairing_change(const struct pairing *pairing, enum measure metric)
 {
     double before = pairing->machines[SIDE_OLD]->totals[metric];
     double after = pairing->machines[SIDE_NEW]->totals[metric];
@@ -30,25 +30,25 @@ double pairing_change(const struct pairing *pairing, enum metric metric)
 
 double pairing_share(const struct pairing *pairing, const struct move *move)
 {
-    double change = pairing->machines[SIDE_NEW]->totals[METRIC_CYCLES] -
-                    pairing->machines[SIDE_OLD]->totals[METRIC_CYCLES];
+    double change = pairing->machines[SIDE_NEW]->totals[MEASURE_CYCLES] -
+                    pairing->machines[SIDE_OLD]->totals[MEASURE_CYCLES];
     return change != 0 ? move_change(move) / change : NAN;
 }
 
 /* Cycles are summed over the threads, so they say nothing of how long several took. */
-static void choose_metric(struct pairing *pairing, enum metric wanted)
+static void choose_metric(struct pairing *pairing, enum measure wanted)
 {
     const struct saved_machine *before = pairing->machines[SIDE_OLD];
     const struct saved_machine *after = pairing->machines[SIDE_NEW];
     bool has_threads = before->thread_count > 1 || after->thread_count > 1;
     bool clocks_differ = islessgreater(before->clock_ghz, after->clock_ghz);
-    pairing->metric = wanted != METRIC_COUNT         ? wanted
-                      : has_threads || clocks_differ ? METRIC_SECONDS
-                                                     : METRIC_CYCLES;
-    pairing->reason = wanted != METRIC_COUNT ? "--metric asks for it"
-                      : has_threads          ? "a run has several threads"
-                      : clocks_differ        ? "the clocks differ"
-                                             : "both runs have one thread and the same clock";
+    pairing->metric = wanted != MEASURE_COUNT        ? wanted
+                      : has_threads || clocks_differ ? MEASURE_SECONDS
+                                                     : MEASURE_CYCLES;
+    pairing->reason = wanted != MEASURE_COUNT ? "--metric asks for it"
+                      : has_threads           ? "a run has several threads"
+                      : clocks_differ         ? "the clocks differ"
+                                              : "both runs have one thread and the same clock";
 }
 
 static void add_pairing(struct comparison *comparison, const struct saved_machine *before,

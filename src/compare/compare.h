@@ -7,8 +7,8 @@
 enum { COMPARISON_FORMAT_VERSION = 1 };
 
 struct gate {
-    double limit;       /* the fraction by which the metric may grow; NAN for any */
-    enum metric metric; /* METRIC_COUNT to choose one for each machine */
+    double limit;        /* the fraction by which the metric may grow; NAN for any */
+    enum measure metric; /* MEASURE_COUNT to choose one for each machine */
 };
 
 /* Parses "2%", "2" or "2.5 %". */
@@ -16,7 +16,7 @@ bool gate_parse_limit(const char *text, double *limit, GError **error);
 
 struct pairing {
     const struct saved_machine *machines[SIDE_COUNT];
-    enum metric metric;
+    enum measure metric;
     const char *reason; /* for that metric */
     bool is_above;
     GArray *causes, *functions; /* of struct move */
@@ -40,7 +40,7 @@ typedef struct comparison comparison_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison_t, comparison_free)
 
 /* The new figure over the old, less 1; INFINITY for growth from nothing. */
-double pairing_change(const struct pairing *pairing, enum metric metric);
+double pairing_change(const struct pairing *pairing, enum measure metric);
 
 /* The move's part of the change in all cycles; NAN if there is no such change. */
 double pairing_share(const struct pairing *pairing, const struct move *move);

@@ -24,7 +24,7 @@ static char *find_unfinished(const struct comparison *comparison)
         for (enum side side = 0; side < SIDE_COUNT; side++)
             if (pairing->machines[side]->totals[pairing->metric] == 0)
                 return g_strdup_printf("the run in %s counted no %s", runs[side]->name,
-                                       metric_names[pairing->metric]);
+                                       measure_names[pairing->metric]);
     }
     return NULL;
 }

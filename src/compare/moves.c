@@ -186,7 +186,7 @@ static const struct cause_name cause_names[] = {
 
 static double cause_cycles(const struct saved_machine *machine, const struct cause_name *cause)
 {
-    double total = machine->totals[METRIC_CYCLES];
+    double total = machine->totals[MEASURE_CYCLES];
     double cycles = cause->category == TOPDOWN_COUNT
                         ? number_at(json_object_get(machine->kernel, cause->key), "cycles")
                         : (total - number_at(machine->kernel, "cycles")) *

@@ -8,7 +8,7 @@
 /* Far above real use; they stop a runaway file at once. */
 enum { MAX_FILE_MIB = 256, MAX_ITEMS = 1 << 22, MAX_MACHINES = 256 };
 
-const char *const metric_names[METRIC_COUNT + 1] = {"cycles", "seconds", "instructions", NULL};
+const char *const measure_names[MEASURE_COUNT + 1] = {"cycles", "seconds", "instructions", NULL};
 
 const char *saved_base_name(const char *path)
 {
@@ -92,8 +92,8 @@ static bool read_machine(const json_t *object, GArray *machines, GError **error)
     struct saved_machine *machine =
         &g_array_index(machines, struct saved_machine, machines->len - 1);
     machine->functions = g_array_new(false, false, sizeof(struct saved_function));
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (!read_amount(object, metric_names[metric], &machine->totals[metric], error))
+    for (enum measure metric = 0; metric < MEASURE_COUNT; metric++)
+        if (!read_amount(object, measure_names[metric], &machine->totals[metric], error))
             return false;
     json_t *threads;
     if (!document_list(object, "threads", MAX_ITEMS, &threads, error))

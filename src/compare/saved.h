@@ -13,15 +13,15 @@ struct saved_function {
     double cycles, instructions;
 };
 
-enum metric { METRIC_CYCLES, METRIC_SECONDS, METRIC_INSTRUCTIONS, METRIC_COUNT };
+enum measure { MEASURE_CYCLES, MEASURE_SECONDS, MEASURE_INSTRUCTIONS, MEASURE_COUNT };
 
 /* As JSON and the command line spell them; then NULL. */
-extern const char *const metric_names[METRIC_COUNT + 1];
+extern const char *const measure_names[MEASURE_COUNT + 1];
 
 struct saved_machine {
     const char *name;
     double clock_ghz; /* NAN if it is not given */
-    double totals[METRIC_COUNT];
+    double totals[MEASURE_COUNT];
     size_t thread_count;
     const json_t *causes, *kernel; /* as saved, and unchecked; each may be NULL */
     GArray *functions;             /* of struct saved_function */

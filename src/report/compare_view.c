@@ -1,12 +1,13 @@
 #include "report/compare_view.h"
 
 #include "report/format.h"
+#include "report/json_values.h"
 
 #include <math.h>
 
 enum { CAUSE_ROWS = 5, FUNCTION_ROWS = 10, NAME_WIDTH = 100, FILE_WIDTH = 40 };
 
-static const char *const metric_words[METRIC_COUNT] = {"cycles", "simulated time", "instructions"};
+static const char *const metric_words[MEASURE_COUNT] = {"cycles", "simulated time", "instructions"};
 
 static void add_printable(GString *out, const char *text, size_t width)
 {
@@ -14,13 +15,13 @@ static void add_printable(GString *out, const char *text, size_t width)
     g_string_append(out, printable);
 }
 
-static struct short_text amount(double value, enum metric metric)
+static struct short_text amount(double value, enum measure metric)
 {
-    return metric == METRIC_SECONDS ? format_seconds(value)
-                                    : format_count((uint64_t)fmin(value, 0x1p63));
+    return metric == MEASURE_SECONDS ? format_seconds(value)
+                                     : format_count((uint64_t)fmin(value, 0x1p63));
 }
 
-static struct short_text signed_amount(double value, enum metric metric)
+static struct short_text signed_amount(double value, enum measure metric)
 {
     return value == 0
                ? format_text("0")
@@ -47,7 +48,7 @@ static void add_totals(GString *out, const struct pairing *pairing)
 {
     add_cells(out, "old", "new", "change", "");
     g_string_append(out, "Totals\n");
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+    for (enum measure metric = 0; metric < MEASURE_COUNT; metric++) {
         double before = pairing->machines[SIDE_OLD]->totals[metric];
         double after = pairing->machines[SIDE_NEW]->totals[metric];
         add_cells(out, amount(before, metric).text, amount(after, metric).text,
@@ -62,10 +63,10 @@ static void add_move_cells(GString *out, const struct pairing *pairing, const st
     struct short_text cells[SIDE_COUNT];
     for (enum side side = 0; side < SIDE_COUNT; side++)
         cells[side] =
-            move->is_in[side] ? amount(move->cycles[side], METRIC_CYCLES) : format_text("-");
+            move->is_in[side] ? amount(move->cycles[side], MEASURE_CYCLES) : format_text("-");
     double share = pairing_share(pairing, move);
     add_cells(out, cells[SIDE_OLD].text, cells[SIDE_NEW].text,
-              signed_amount(move_change(move), METRIC_CYCLES).text,
+              signed_amount(move_change(move), MEASURE_CYCLES).text,
               fabs(share) < 100 ? format_percent(share).text : "-");
 }
 
@@ -189,13 +190,13 @@ static json_t *fraction_json(double fraction)
     return isfinite(fraction) ? json_real(fraction) : json_null();
 }
 
-static json_t *amount_json(double value, enum metric metric)
+static json_t *amount_json(double value, enum measure metric)
 {
-    return metric == METRIC_SECONDS || fabs(value) >= 0x1p63 ? json_real(value)
-                                                             : json_integer(llround(value));
+    return metric == MEASURE_SECONDS || fabs(value) >= 0x1p63 ? json_real(value)
+                                                              : json_integer(llround(value));
 }
 
-static json_t *sides_json(double before, double after, enum metric metric)
+static json_t *sides_json(double before, double after, enum measure metric)
 {
     return json_pack("{s:o, s:o, s:o}", "old", amount_json(before, metric), "new",
                      amount_json(after, metric), "difference", amount_json(after - before, metric));
@@ -205,13 +206,13 @@ static json_t *move_json(const struct pairing *pairing, const struct move *move)
 {
     json_t *object = json_pack(
         "{s:s, s:s, s:o, s:o}", "name", move->name, move->words ? "category" : "file", move->group,
-        "cycles", sides_json(move->cycles[SIDE_OLD], move->cycles[SIDE_NEW], METRIC_CYCLES),
+        "cycles", sides_json(move->cycles[SIDE_OLD], move->cycles[SIDE_NEW], MEASURE_CYCLES),
         "share", fraction_json(pairing_share(pairing, move)));
     if (move->words)
         return object;
     json_object_set_new(object, "instructions",
                         sides_json(move->instructions[SIDE_OLD], move->instructions[SIDE_NEW],
-                                   METRIC_INSTRUCTIONS));
+                                   MEASURE_INSTRUCTIONS));
     json_object_set_new(object, "status",
                         json_string(!move->is_in[SIDE_OLD]   ? "new"
                                     : !move->is_in[SIDE_NEW] ? "vanished"
@@ -232,13 +233,13 @@ static json_t *pairing_json(const struct pairing *pairing)
     const struct saved_machine *before = pairing->machines[SIDE_OLD];
     const struct saved_machine *after = pairing->machines[SIDE_NEW];
     json_t *object = json_pack("{s:s, s:s, s:s, s:o, s:b}", "machine", after->name, "old_machine",
-                               before->name, "metric", metric_names[pairing->metric], "change",
+                               before->name, "metric", measure_names[pairing->metric], "change",
                                fraction_json(pairing_change(pairing, pairing->metric)), "passed",
                                !pairing->is_above);
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+    for (enum measure metric = 0; metric < MEASURE_COUNT; metric++) {
         json_t *sides = sides_json(before->totals[metric], after->totals[metric], metric);
         json_object_set_new(sides, "change", fraction_json(pairing_change(pairing, metric)));
-        json_object_set_new(object, metric_names[metric], sides);
+        json_object_set_new(object, measure_names[metric], sides);
     }
     json_object_set_new(object, "causes", moves_json(pairing, pairing->causes));
     json_object_set_new(object, "functions", moves_json(pairing, pairing->functions));
@@ -251,10 +252,10 @@ char *compare_json(const struct comparison *comparison)
     for (unsigned i = 0; i < comparison->pairings->len; i++)
         json_array_append_new(
             pairings, pairing_json(&g_array_index(comparison->pairings, struct pairing, i)));
-    return document_dump(json_pack(
+    return json_finish(json_pack(
         "{s:i, s:o, s:o, s:o, s:o, s:b, s:o}", "format_version", COMPARISON_FORMAT_VERSION,
-        "warnings", document_texts(comparison->warnings), "old",
-        document_text(comparison->runs[SIDE_OLD]->name), "new",
-        document_text(comparison->runs[SIDE_NEW]->name), "limit", fraction_json(comparison->limit),
+        "warnings", json_texts((char **)comparison->warnings->pdata, comparison->warnings->len),
+        "old", json_text(comparison->runs[SIDE_OLD]->name), "new",
+        json_text(comparison->runs[SIDE_NEW]->name), "limit", fraction_json(comparison->limit),
         "passed", !comparison->is_above, "comparisons", pairings));
 }

@@ -1,7 +1,7 @@
 #include "report/roofs_view.h"
 
-#include "base/document.h"
 #include "report/format.h"
+#include "report/json_values.h"
 #include "report/wrap.h"
 
 enum { LABEL_WIDTH = 30, COLUMN_WIDTH = 12 };
@@ -167,10 +167,11 @@ static json_t *scope_json(const struct roofline *roofline, enum scope scope)
 
 char *roofs_json(const struct roofline *roofline)
 {
-    return document_dump(json_pack(
+    return json_finish(json_pack(
         "{s:i, s:o, s:o, s:b, s:o, s:s?, s:i, s:o, s:o}", "format_version", ROOFLINE_FORMAT_VERSION,
-        "warnings", document_texts(roofline->warnings), "machine", document_text(roofline->name),
-        "measured", roofline->loops != NULL, "clock_ghz", positive(roofline->clock_ghz), "vectors",
-        roofline->loops, "vector_bits", roofline->roofs[SCOPE_ONE_CORE].vector_bits, "one_core",
+        "warnings", json_texts((char **)roofline->warnings->pdata, roofline->warnings->len),
+        "machine", json_text(roofline->name), "measured", roofline->loops != NULL, "clock_ghz",
+        positive(roofline->clock_ghz), "vectors", roofline->loops, "vector_bits",
+        roofline->roofs[SCOPE_ONE_CORE].vector_bits, "one_core",
         scope_json(roofline, SCOPE_ONE_CORE), "all_cores", scope_json(roofline, SCOPE_ALL_CORES)));
 }

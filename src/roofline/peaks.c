@@ -111,7 +111,7 @@ static double held_cycles(const struct machine *machine, const struct timing *ti
 {
     uint32_t bits = timing->bits ? timing->bits : machine->core.vector_bits;
     double cycles = MIN(timing->occupancy * (double)divide_up((uint64_t)bytes * 8, bits), 1000);
-    return round(cycles * OCCUPANCY_UNIT) / OCCUPANCY_UNIT;
+    return round(cycles * OCCUPANCY_UNIT / machine->core.pipe_copies) / OCCUPANCY_UNIT;
 }
 
 /* Adds an activity for each pipe, or pair of pipes, that can run `uops` such micro-ops. */

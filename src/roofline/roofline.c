@@ -38,8 +38,8 @@ struct roofline *roofline_of_machine(const struct machine *machine)
                       "the vector and L1 roofs are for %u-bit vectors, but a simulated program "
                       "can use only %u bits, and so stays under them",
                       machine->core.vector_bits, emulated_bits);
-    if (machine->memory.ideal)
-        roofline_warn(roofline, "memory.ideal makes every access hit, so only the L1 has a roof");
+    if (machine->memory.ideal || machine->memory.l1d.perfect)
+        roofline_warn(roofline, "every access hits on this machine, so only the L1 has a roof");
     g_auto(GStrv) unmatched = patterns_unmatched(machine, false);
     for (char **line = unmatched; *line; line++)
         roofline_warn(roofline, "%s", *line);

@@ -25,8 +25,8 @@ static const struct cache_spec *cache_at(const struct machine *machine, enum roo
 
 static bool has_level(const struct machine *machine, enum roof level)
 {
-    return level == ROOF_L1 ||
-           (!machine->memory.ideal && (level == ROOF_DRAM || cache_at(machine, level)->size));
+    bool can_miss = !machine->memory.ideal && !machine->memory.l1d.perfect;
+    return level == ROOF_L1 || (can_miss && (level == ROOF_DRAM || cache_at(machine, level)->size));
 }
 
 static uint32_t latency_cycles(const struct machine *machine, enum roof level)

@@ -39,6 +39,7 @@ def checked_figures(output, steps, lanes):
     ("neoverse-n1", ["core.vector_bits=256"], 16, 16, 4),
     ("neoverse-n1", ["classes.fp_fma.occupancy=4"], 4, 2, 2),  # adds and multiplies beat it
     ("neoverse-n1", ["classes.fp_fma.also_pipes=[ls0]"], 6, 4, 3),
+    ("neoverse-n1", ["core.pipe_copies=2"], 16, 16, 8),
     ("five-stage", [], 2, 2, 2),
 ])
 def test_the_peak_is_the_best_mix_of_instructions(machine, settings, vector, fma, scalar):
