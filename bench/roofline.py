@@ -9,15 +9,16 @@ Rounds are short and many, so that both meet the moments in which a shared core 
 import argparse
 import json
 import re
+import statistics
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 CPUTWIN = Path(__file__).resolve().parents[1] / "build/cputwin"
 TOLERANCE = 0.1
-SAMPLE_SECONDS = 0.02  # as long as cputwin's
+SAMPLE_SECONDS = 0.1  # likwid sleeps before it measures, and a core that has slept starts slowly
 ARITHMETIC_BYTES = 16384  # likwid's arithmetic also loads, so it gets an array that the L1 holds
 
 # For each of cputwin's loop sets, the endings of likwid's peakflops and load kernels. Its scalar
@@ -31,8 +32,8 @@ class Figure:
     kernel: str
     cores: int
     working_bytes: int
-    ours: float
-    theirs: float = 0
+    ours: list[float]
+    theirs: list[float] = field(default_factory=list)
     iterations: int = 0
 
 
@@ -56,13 +57,13 @@ def figures_of(results: dict[str, Any]) -> dict[str, Figure]:
         for precision, stem in ("single", "peakflops_sp"), ("double", "peakflops"):
             peaks = roofs["gflops"][precision]
             figures[f"{precision} vector, {cores}"] = Figure(
-                f"{stem}_{arithmetic}", cores, ARITHMETIC_BYTES, peaks["vector"])
+                f"{stem}_{arithmetic}", cores, ARITHMETIC_BYTES, [peaks["vector"]])
             if not peaks["fma"]:
                 figures[f"{precision} scalar, {cores}"] = Figure(
-                    stem, cores, ARITHMETIC_BYTES, peaks["scalar"])
+                    stem, cores, ARITHMETIC_BYTES, [peaks["scalar"]])
         for name, level in roofs["levels"].items():
             figures[f"{name.upper()}, {cores}"] = Figure(
-                f"load_{load}", cores, level["working_bytes"], level["gbs"])
+                f"load_{load}", cores, level["working_bytes"], [level["gbs"]])
     return figures
 
 
@@ -78,18 +79,26 @@ def run_likwid(figure: Figure, iterations: int) -> tuple[float, float]:
 def measure_theirs(figure: Figure) -> None:
     iterations = figure.iterations or max((256 << 20) // figure.working_bytes, 1)
     rate, seconds = run_likwid(figure, iterations)
-    figure.theirs = max(figure.theirs, rate)
+    figure.theirs.append(rate)
     figure.iterations = max(round(iterations * SAMPLE_SECONDS / seconds), 1)
 
 
 def is_close(figure: Figure) -> bool:
-    return abs(figure.ours - figure.theirs) <= TOLERANCE * figure.theirs
+    return abs(max(figure.ours) / max(figure.theirs) - 1) <= TOLERANCE
+
+
+def cells_of(figure: Figure) -> str:
+    if not figure.theirs:
+        return f"{max(figure.ours):8.1f} {'absent':>8} {'':19}"
+    ours, theirs = max(figure.ours), max(figure.theirs)
+    median_gap = statistics.median(figure.ours) / statistics.median(figure.theirs) - 1
+    return f"{ours:8.1f} {theirs:8.1f} {ours / theirs - 1:+7.1%} {median_gap:+11.1%}"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Checks the host's roofs against likwid-bench.")
     parser.add_argument("--vectors", choices=KERNELS, help="the default is the best")
-    parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--rounds", type=int, default=15)
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds takes a whole number from 1")
@@ -99,15 +108,14 @@ def main() -> int:
         results = measure_ours(options.vectors)
         for name, latest in figures_of(results).items():
             figure = figures.setdefault(name, latest)
-            figure.ours = max(figure.ours, latest.ours)
+            if figure is not latest:
+                figure.ours += latest.ours
             if figure.kernel in offered:
                 measure_theirs(figure)
     print(f"{results['machine']}, best of {options.rounds}, in GFLOP/s and GB/s")
-    print(f"{'roof, cores':20} {'cputwin':>8} {'likwid':>8} {'gap':>7}  kernel")
+    print(f"{'roof, cores':20} {'cputwin':>8} {'likwid':>8} {'gap':>7} {'of medians':>11}  kernel")
     for name, figure in figures.items():
-        other = (f"{figure.theirs:8.1f} {figure.ours / figure.theirs - 1:+7.1%}" if figure.theirs
-                 else f"{'absent':>8} {'':7}")
-        print(f"{name:20} {figure.ours:8.1f} {other}  {figure.kernel}")
+        print(f"{name:20} {cells_of(figure)}  {figure.kernel}")
     compared = [figure for figure in figures.values() if figure.theirs]
     print(f"{sum(map(is_close, compared))} of {len(compared)} within {TOLERANCE:.0%}")
     return 0 if compared and all(map(is_close, compared)) else 1

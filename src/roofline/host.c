@@ -114,6 +114,18 @@ static void warn_of_doubts(struct survey *survey, const struct crew *all)
                       "the kernel lists no L2 cache, so only the L1 and DRAM were measured");
 }
 
+static void warn_of_scaling(struct roofline *roofline)
+{
+    const struct roofs *one = &roofline->roofs[SCOPE_ONE_CORE];
+    const struct roofs *all = &roofline->roofs[SCOPE_ALL_CORES];
+    double gain = all->vector_gflops[PRECISION_DOUBLE] / one->vector_gflops[PRECISION_DOUBLE];
+    if (gain < 0.75 * all->cores)
+        roofline_warn(roofline,
+                      "%u cores did only %.1f times the arithmetic of one: some may be slower, run "
+                      "at a lower clock together, or be virtual CPUs on one core",
+                      all->cores, gain);
+}
+
 static bool measure(struct survey *survey, GError **error)
 {
     struct crew *one = &survey->crews[SCOPE_ONE_CORE], *all = &survey->crews[SCOPE_ALL_CORES];
@@ -134,6 +146,7 @@ static bool measure(struct survey *survey, GError **error)
         memcpy(roofline->working_bytes[SCOPE_ONE_CORE], roofline->working_bytes[SCOPE_ALL_CORES],
                sizeof *roofline->working_bytes);
     }
+    warn_of_scaling(roofline);
     for (enum scope scope = 0; scope < SCOPE_COUNT && survey->loops->has_fma; scope++)
         for (enum precision each = 0; each < PRECISION_COUNT; each++)
             roofline->roofs[scope].fma_gflops[each] = roofline->roofs[scope].vector_gflops[each];

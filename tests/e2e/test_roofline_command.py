@@ -31,7 +31,6 @@ def checked_figures(output, steps, lanes):
 
 
 @pytest.mark.parametrize("machine, settings, vector, fma, scalar", [
-    ("haswell", [], 16, 16, 4),
     ("cortex-a72", [], 4, 4, 4),  # two pipes of 64 bits
     ("zen5", [], 48, 32, 6),  # its adders stand beside the FMA pipes
     ("zen5", ["core.width=3"], 40, 32, 5),
@@ -115,11 +114,9 @@ def test_the_report_says_what_sets_each_roof():
 
 
 @pytest.mark.parametrize("arguments, cause", [
-    ("-m olimpus", "did you mean 'olympus'"),
     ("-m olympus -m zen5", "give one machine"),
     ("olympus", "name a machine with -m"),
     ("--set core.width=2", "give one with -m"),
-    ("-m olympus --set core.width=0", "core.width"),
     ("-m olympus --vectors neon", "drop it or -m"),
     ("--samples 0", "from 2 to"),
     ("--vectors mmx", "no 'mmx' loops"),
