@@ -18,7 +18,7 @@ from typing import Any
 
 CPUTWIN = Path(__file__).resolve().parents[1] / "build/cputwin"
 TOLERANCE = 0.1
-SAMPLE_SECONDS = 0.1  # likwid sleeps before it measures, and a core that has slept starts slowly
+SAMPLE_SECONDS = 0.02  # as long as cputwin's
 ARITHMETIC_BYTES = 16384  # likwid's arithmetic also loads, so it gets an array that the L1 holds
 
 # For each of cputwin's loop sets, the endings of likwid's peakflops and load kernels. Its scalar
