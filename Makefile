@@ -55,9 +55,9 @@ lint: setup-lint
 	scripts/lint
 
 bench: setup-bench all
-	$(PYTHON) bench/speed.py
-	$(PYTHON) bench/roofline.py
-	$(PYTHON) bench/probe.py
+	@status=0; for part in speed roofline probe; do \
+		$(PYTHON) bench/$$part.py || status=1; \
+	done; exit $$status
 
 # RESULTS=FILE reuses a probe's results.
 accuracy: setup-accuracy all

@@ -222,7 +222,7 @@ bool crew_init(struct crew *crew, uint32_t most, GError **error)
     crew->arena = arena_take(wanted, least, pages_are_huge());
     if (!crew->arena.bytes)
         return fail(error, "there is too little memory to fill the caches; raise its limit");
-    size_t slice = whole_blocks(crew->arena.size / crew->size);
+    size_t slice = whole_blocks(crew->arena.size / MAX(crew->size, 1));
     for (uint32_t i = 0; i < crew->size; i++) {
         crew->members[i].memory = crew->arena.bytes + i * slice;
         crew->members[i].working_bytes[ROOF_DRAM] = slice >= OUTGROW * cached ? slice : 0;

@@ -30,7 +30,7 @@ struct results *results_new(char *const *command)
     return results;
 }
 
-void machine_result_init(struct machine_result *result, const struct machine *machine)
+void machine_result_init(struct machine_result *result, const struct machine *machine, enum isa isa)
 {
     const struct memory_spec *memory = &machine->memory;
     double l2 = memory->l2.size ? memory->l2.latency : 0,
@@ -43,7 +43,7 @@ void machine_result_init(struct machine_result *result, const struct machine *ma
         .pipe_names = g_strdupv(machine->pipe_names),
         .latencies = {memory->l1d.latency, l2, l3,
                       MAX(memory->dram.latency_ns * machine->clock_ghz, MAX(l2, l3))},
-        .roofs = roofs_of_machine(machine, 1),
+        .roofs = roofs_for_isa(machine, isa, 1),
     };
 }
 

@@ -70,8 +70,9 @@ struct machine_result {
     struct energy energy;
 };
 
-/* Fills in what the machine's file says. */
-void machine_result_init(struct machine_result *result, const struct machine *machine);
+/* Fills in what the machine's file says, for a program in `isa`. */
+void machine_result_init(struct machine_result *result, const struct machine *machine,
+                         enum isa isa);
 void machine_result_clear(struct machine_result *result);
 
 /* The first machine with one limit lifted. */

@@ -115,6 +115,7 @@ struct timed_block *simulation_add_block(struct simulation *simulation, struct b
 {
     struct timed_block *timed =
         g_malloc0(sizeof *timed + simulation->count * sizeof *timed->machines);
+    simulation->isa = block->isa;
     timed->block = block;
     timed->place = place;
     timed->users = 1;
@@ -251,7 +252,8 @@ void simulation_finish(struct simulation *simulation, struct results *results)
     results->functions = g_ptr_array_ref(profile_identities(simulation->profile));
     results->pipeline = simulation->log ? g_array_ref(simulation->log->instructions) : NULL;
     for (size_t i = 0; i < simulation->count; i++) {
-        machine_result_init(&results->machines[i], simulation->instances[i].machine);
+        machine_result_init(&results->machines[i], simulation->instances[i].machine,
+                            simulation->isa);
         account_total(simulation, i, &results->machines[i]);
     }
     region_report(simulation, results);

@@ -89,6 +89,7 @@ struct simulation {
     uint32_t thread_count, process_count, paired_cores;
     GPtrArray *threads; /* that live */
     int64_t slept_ns;
+    enum isa isa;      /* of the latest new block */
     GPtrArray *spaces; /* by number; NULL where free */
     struct profile *profile;
     struct census *census;
