@@ -43,7 +43,8 @@ def test_stacks_follow_every_kind_of_call(run, build, tmp_path, isa):
     assert any(re.search(r";calls;library_tail_caller;\w*strspn", stack) for stack in stacks)
     recurse = done.function("recurse")
     assert recurse["calls"] == 10
-    assert recurse["inclusive_cycles"] == sum(n for stack, n in stacks.items() if ";recurse" in stack)
+    assert recurse["inclusive_cycles"] == sum(
+        cycles for stack, cycles in stacks.items() if ";recurse" in stack)
     hottest = next(row for row in results["lines"] if row["function"] == "spin")
     assert (hottest["line"], hottest["inlined"]) == (line_of(SOURCE, "the inlined line"), "step")
 
@@ -63,7 +64,8 @@ def test_annotate_shows_source_and_assembly_from_a_separate_debug_file(run, buil
     spin = done.function("spin")
     assert sum(row["cycles"] for row in spin["code"]) == spin["cycles"]
     assert max(row["instructions"] for row in spin["code"]) == 3000
-    assert re.search(rf"3000 .* {line_of(SOURCE, 'the inlined line')} +sink = sink \+ i;", done.stderr)
+    line = line_of(SOURCE, "the inlined line")
+    assert re.search(rf"3000 .* {line} +sink = sink \+ i;", done.stderr)
     assert f"(step, inlined at regions.cpp:{line_of(SOURCE, ' step(i);')})" in done.stderr
     branch = next(row for row in spin["code"] if row["text"].startswith("b.ne"))
     assert branch["text"].split()[1] in [row["address"] for row in spin["code"]]
@@ -138,7 +140,8 @@ def test_a_kanata_log_has_each_instruction_of_the_window(run, build, tmp_path, m
 
 def test_names_and_source_stay_text_in_the_table(run, tmp_path):
     (tmp_path / "=a,b.c").write_bytes(
-        b'\xef\xbb\xbfint odd(void) __asm__("\\"=1+2;x\\"");\r\nvolatile int n;\r\nint odd(void) {\r\n'
+        b'\xef\xbb\xbfint odd(void) __asm__("\\"=1+2;x\\"");\r\n'
+        b'volatile int n;\r\nint odd(void) {\r\n'
         b'\t++n; /* "\xe9\x1b[2J" */\r\nreturn 0; }\r\nint main(void) { return odd(); }\r\n')
     subprocess.run(["aarch64-linux-gnu-gcc", "-g", "-static", "./=a,b.c"], cwd=tmp_path, check=True)
     done = run("./a.out", options=["--csv", "t.csv", "--folded", "f", "--annotate", "=1+2;x"])

@@ -20,12 +20,14 @@ def leaves(nodes):
 
 
 def test_the_tree_and_the_caches_add_up(run, words):
-    done = run(*words, options=["--explain", "--classify-misses", "-m", "olympus", "-m", "cortex-a53"])
-    plain = run(*words, options=["-m", "olympus", "-m", "cortex-a53"]).results
+    others = ["-m", "olympus", "-m", "cortex-a53"]
+    done = run(*words, options=["--explain", "--classify-misses", *others])
+    plain = run(*words, options=others).results
     for machine, unclassified in zip(done.results["machines"], plain["machines"]):
         assert machine["cycles"] == unclassified["cycles"]
         tree = machine["topdown_tree"]
-        assert {key: node["share"] for key, node in tree.items()} == pytest.approx(machine["topdown"])
+        assert {key: node["share"] for key, node in tree.items()} == pytest.approx(
+            machine["topdown"])
         assert sum(share for _, share in leaves(tree)) == pytest.approx(1)
         assert sum(machine["full_structures"].values()) == pytest.approx(
             machine["topdown"]["backend_bound"], abs=0.02)
@@ -50,7 +52,8 @@ def test_the_access_time_follows_from_the_rates(run, words):
 
 
 @pytest.mark.parametrize("setting, structure", [
-    ("core.rob=8", "rob"), ("core.int_renames=4", "int_renames"), ("core.load_queue=2", "load_queue"),
+    ("core.rob=8", "rob"), ("core.int_renames=4", "int_renames"),
+    ("core.load_queue=2", "load_queue"),
     ("core.store_queue=1", "store_queue"), ("core.branch_queue=1", "branch_queue")])
 def test_a_small_structure_is_the_one_found_full(run, words, setting, structure):
     full = run(*words, options=["--set", setting]).results["full_structures"]
@@ -87,7 +90,8 @@ def test_energy_follows_the_counts_the_voltage_and_the_clock(run, words):
     assert doubled["instruction_overhead_joules"] == pytest.approx(4 * parts[0])
     assert doubled["static_joules"] == pytest.approx(2 * parts[3])
     assert doubled["dram_joules"] == base["dram_joules"]
-    assert base["cores_within_budget"] == int(4 / base["core_watts"]) > doubled["cores_within_budget"]
+    assert base["cores_within_budget"] == int(4 / base["core_watts"])
+    assert base["cores_within_budget"] > doubled["cores_within_budget"]
     slow = energy("clock_ghz=1.15")
     assert slow["volts"] == pytest.approx(0.9 * 0.75)
     assert slow["core_watts"] < base["core_watts"] * 0.6

@@ -52,7 +52,8 @@ def test_markers_cover_all_threads_and_a_function_only_its_own(run, program):
 
 @pytest.mark.parametrize("name, full", [
     ("recurse", "recurse"), ("tail_caller", "tail_caller"),
-    ("fill", "shapes::box<long>::fill(long)"), ("shapes::box::fill", "shapes::box<long>::fill(long)"),
+    ("fill", "shapes::box<long>::fill(long)"),
+    ("shapes::box::fill", "shapes::box<long>::fill(long)"),
     ("_ZN6shapes3boxIlE4fillEl", "shapes::box<long>::fill(long)"),
 ])
 def test_a_function_s_region_is_its_inclusive_cost(run, program, name, full):
@@ -69,7 +70,8 @@ def test_skip_and_max_cut_a_run_into_parts_that_add_up(run, program):
     head = run(program, "calls", options=["--max", "0.1M"])
     assert (head.status, head.stdout) == (3, b"done\n")
     assert 100000 <= head.results["instructions"] < 100100
-    assert head.results["skimmed_instructions"] == whole["instructions"] - head.results["instructions"]
+    assert (head.results["skimmed_instructions"] + head.results["instructions"]
+            == whole["instructions"])
     tail = run(program, "calls", options=["--skip", "100,000"]).results
     assert_fully_timed(tail)
     for key in ("instructions", "cycles", "elapsed_cycles"):
@@ -90,7 +92,8 @@ def test_an_endless_program_can_be_ended_at_max(run, program):
 @pytest.mark.parametrize("options, warning", [
     (["--function", "recurs"], "the nearest is 'recurse'"), (["--skip", "1G"], "lower --skip")])
 def test_an_empty_region_is_warned_of(run, program, options, warning):
-    files = [word for kind in ("callgrind", "folded", "csv", "kanata") for word in (f"--{kind}", kind)]
+    files = [word for kind in ("callgrind", "folded", "csv", "kanata")
+             for word in (f"--{kind}", kind)]
     done = run(program, "calls", options=["--explain", *files, *options])
     assert (done.status, done.results["cycles"], done.results["functions"]) == (3, 0, [])
     assert done.warning(warning) and "nan" not in done.stderr.split()
@@ -98,7 +101,8 @@ def test_an_empty_region_is_warned_of(run, program, options, warning):
 
 @pytest.mark.parametrize("options, complaint", [
     (["--skip", "1.000"], "--skip takes a whole number"), (["--max", "1,5M"], "--max takes"),
-    (["--max", "0"], "from 1 to"), (["--skip", "-5"], "not '-5'"), (["--max", "1e99"], "--max takes"),
+    (["--max", "0"], "from 1 to"), (["--skip", "-5"], "not '-5'"),
+    (["--max", "1e99"], "--max takes"),
     (["--power-budget", "1,5"], "takes watts"), (["--power-budget", "nan"], "takes watts"),
     (["--lift", "cache"], "some of prediction, caches"), (["--quit-at-max"], "needs --max"),
     (["--kanata-count", "5"], "needs --kanata"), (["--csv", "a", "--html", "./a"], "two outputs"),
