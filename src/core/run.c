@@ -223,18 +223,21 @@ HOT_INLINE void run_op(struct core *core, struct position *at, const struct boun
     }
     if (tier < TIER_FULL || (!times && !core->watcher))
         return;
-    struct op_times own = {fetch_cycle,
-                           at->dispatch_cycle,
-                           passage.ready_cycle,
-                           passage.booking.cycle,
-                           outcome.complete_cycle,
-                           at->retire_cycle,
-                           passage.booking.pipe,
-                           passage.pipe_cycles,
-                           (uint8_t)cause_of_wait(outcome.cause),
-                           (uint8_t)(fetch_cycle >= at->dispatch_cycle ? fetch_cause
-                                     : op->action == ACTION_STORE      ? commit_cause
-                                                                       : CAUSE_DEPENDENCY)};
+    struct op_times own = {
+        fetch_cycle,
+        at->dispatch_cycle,
+        passage.ready_cycle,
+        passage.booking.cycle,
+        outcome.complete_cycle,
+        at->retire_cycle,
+        passage.booking.pipe,
+        passage.pipe_cycles,
+        (uint8_t)(core->watcher
+                      ? topdown_name_wait(&core->topdown, outcome.cause, outcome.complete_cycle)
+                      : cause_of_wait(outcome.cause)),
+        (uint8_t)(fetch_cycle >= at->dispatch_cycle ? fetch_cause
+                  : op->action == ACTION_STORE      ? commit_cause
+                                                    : CAUSE_DEPENDENCY)};
     if (times)
         times[op - block->ops] = own;
     if (core->watcher)
@@ -259,6 +262,7 @@ HOT_INLINE struct core_progress run_block(struct core *core, const struct bound_
     core->slot_count += block->slot_count;
     if (unlikely(core->slot_count >= core->stretch_end)) {
         topdown_share_out(&core->topdown);
+        topdown_survey(&core->topdown, core->slot_count);
         core->stretch_end = core->slot_count + STRETCH_SLOTS;
     }
     uint64_t refilled = max_u64(core->frontend.redirect_cycle + 1, at.retire_cycle);

@@ -1,5 +1,7 @@
 #include "core/topdown.h"
 
+#include "base/arith.h"
+
 #include <stddef.h>
 
 void topdown_share_out(struct topdown_account *account)
@@ -15,6 +17,36 @@ void topdown_share_out(struct topdown_account *account)
         account->waited[wait] = 0;
     }
     account->backend_slots = 0;
+}
+
+void topdown_survey(struct topdown_account *account, uint64_t used)
+{
+    uint64_t held = account->named_slots[CAUSE_MISPREDICT];
+    for (size_t full = 0; full < FULL_COUNT; full++)
+        held += account->full_slots[full];
+    for (size_t cause = 0; cause <= CAUSE_DEPENDENCY; cause++) {
+        uint64_t slots = cause == CAUSE_RETIRING     ? used
+                         : cause == CAUSE_DEPENDENCY ? held
+                         : cause >= CAUSE_ICACHE     ? account->named_slots[cause]
+                                                     : 0;
+        account->recent_slots[cause] = slots - account->surveyed_slots[cause];
+        account->surveyed_slots[cause] = slots;
+    }
+}
+
+enum cause topdown_name_wait(const struct topdown_account *account, unsigned wait, uint64_t cycle)
+{
+    enum cause own = cause_of_wait(wait);
+    uint64_t total = 0;
+    for (size_t cause = 0; cause <= CAUSE_DEPENDENCY; cause++)
+        total += account->recent_slots[cause];
+    if (!total || (own > CAUSE_L1 && own != CAUSE_FORWARDING))
+        return own;
+    uint64_t slot = (random_next(&cycle) >> 40) * total >> 24;
+    for (enum cause cause = 0; cause < CAUSE_DEPENDENCY; slot -= account->recent_slots[cause++])
+        if (slot < account->recent_slots[cause])
+            return cause;
+    return own;
 }
 
 static double sum_slots(const struct topdown_account *account, double slots[CAUSE_COUNT])

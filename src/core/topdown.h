@@ -21,7 +21,18 @@ struct topdown_account {
     uint64_t named_slots[CAUSE_COUNT]; /* whose cause was known when they were lost */
     double shared_slots[WAIT_COUNT];
     uint64_t full_slots[FULL_COUNT], mispredict_slots[MISPREDICT_KIND_COUNT];
+    /* By cause, with the back end's as CAUSE_DEPENDENCY: at the last survey, and in the stretch
+     * before it. */
+    uint64_t surveyed_slots[CAUSE_COUNT], recent_slots[CAUSE_COUNT];
 };
+
+/* Notes where the slots have gone since the last call. `used` are all that ever retired. */
+void topdown_survey(struct topdown_account *account, uint64_t used);
+
+/* Even where width or fetch sets the pace, the oldest micro-op is always waiting out its own
+ * latency. So such a wait, which ends at `cycle`, is named as the recent slots were, in proportion.
+ */
+enum cause topdown_name_wait(const struct topdown_account *account, unsigned wait, uint64_t cycle);
 
 /* Ends a stretch. */
 void topdown_share_out(struct topdown_account *account);

@@ -35,6 +35,15 @@ bool output_check(const char *path, GError **error)
     if ((access(path, W_OK) != 0 && errno != ENOENT) ||
         (target && access(directory, W_OK | X_OK) != 0))
         return cannot_write(path, errno, error);
+    if (!target)
+        return true;
+    /* Some file systems take no new file, whatever the permissions say. */
+    g_autofree char *trial = g_strconcat(target, ".XXXXXX", NULL);
+    int fd = g_mkstemp(trial);
+    if (fd < 0)
+        return cannot_write(path, errno, error);
+    close(fd);
+    unlink(trial);
     return true;
 }
 

@@ -224,9 +224,11 @@ char *report_text(const struct results *results, bool explains)
 {
     struct view view = {g_string_new(""), results, NULL};
     add_summary(&view);
-    add_topdown(&view);
-    add_misses(&view);
-    add_functions(&view);
+    if (results->instructions) {
+        add_topdown(&view);
+        add_misses(&view);
+        add_functions(&view);
+    }
     threads_view(view.out, results);
     add_verdicts(&view);
     if (results->instructions)

@@ -6,7 +6,7 @@
 static const struct {
     const char *name, *advice;
 } causes[METRIC_KERNEL + 1] = {
-    [CAUSE_RETIRING] = {"useful work", "Run fewer instructions: vectorise, or do less."},
+    [CAUSE_RETIRING] = {"useful work", "Run fewer instructions."},
     [CAUSE_MISPREDICT] = {"mispredicts", "Make the branch predictable, as by sorting its data, or "
                                          "replace it with a select or arithmetic."},
     [CAUSE_ORDERING] = {"ordering flushes",
@@ -17,9 +17,8 @@ static const struct {
     [CAUSE_BTB] = {"BTB misses", "Take fewer different branches, as profile-guided builds do."},
     [CAUSE_TAKEN] = {"taken branches", "Unroll or inline, so that fewer branches are taken."},
     [CAUSE_FETCH] = {"fetch width", "Unroll or align the loop."},
-    [CAUSE_DEPENDENCY] = {"dependencies",
-                          "Break the chain, as with several accumulators, or vectorise."},
-    [CAUSE_PIPES] = {"busy pipes", "Use fewer or cheaper operations of that kind, or vectorise."},
+    [CAUSE_DEPENDENCY] = {"dependencies", "Break the chain, as with several accumulators."},
+    [CAUSE_PIPES] = {"busy pipes", "Use fewer or cheaper operations of that kind."},
     [CAUSE_L1] = {"L1 latency", "Shorten the chains of loads, or interleave several."},
     [CAUSE_L2] = {"waiting for L2",
                   "Work on blocks of data that fit the L1, in the order of their addresses."},
@@ -85,7 +84,7 @@ static void say_line(GStrvBuilder *sentences, const struct machine_result *machi
     bool is_miss =
         (cause >= (int)CAUSE_L2 && cause <= (int)CAUSE_DRAM) || cause == (int)CAUSE_STORES;
     bool is_arithmetic =
-        cause == (int)CAUSE_RETIRING || (cause >= (int)CAUSE_DEPENDENCY && cause <= (int)CAUSE_L1);
+        cause == (int)CAUSE_RETIRING || (cause >= (int)CAUSE_TAKEN && cause <= (int)CAUSE_L1);
     uint64_t misses =
         costs.of[METRIC_L1D_MISSES] + costs.of[METRIC_L2_MISSES] + costs.of[METRIC_L3_MISSES];
     if (ratio((double)line->cycles, total) < 0.05)
@@ -95,27 +94,34 @@ static void say_line(GStrvBuilder *sentences, const struct machine_result *machi
     else if (is_miss && 2 * costs.of[METRIC_CONFLICTS] > misses)
         say(sentences, "Most of its misses are conflicts: pad the rows, so that the stride is no "
                        "power of two.");
-    else if (is_arithmetic && costs.of[METRIC_FLOPS] && !costs.of[METRIC_VECTOR])
+    else if (is_arithmetic && machine->roofs.vector_bits && costs.of[METRIC_FLOPS] &&
+             !costs.of[METRIC_VECTOR])
         say(sentences,
             "Its arithmetic is scalar: vectorise it, and split any running sum in several.");
     else
         say(sentences, "%s", causes[cause].advice);
     if (lacks_lines(machine, line->function->file))
-        say(sentences, "Build with -g to see source lines.");
+        say(sentences, "For source lines, build it with -g, or install its debug package.");
 }
 
 char **verdict_sentences(const struct results *results, const struct machine_result *machine)
 {
     g_autoptr(GStrvBuilder) sentences = g_strv_builder_new();
+    if (results->slept_seconds > machine->seconds / 2)
+        say(sentences, "It was asleep for %.0f%% of the time; what follows is of the rest.",
+            100 * results->slept_seconds / machine->seconds);
     if (machine->lines->len)
         say_line(sentences, machine);
     else
         say(sentences, "No instruction was counted.");
     if (results->what_ifs && results->what_ifs->len && machine == results->machines) {
         const struct what_if *best = &g_array_index(results->what_ifs, struct what_if, 0);
-        say(sentences,
-            "Of the limits that were lifted, the most is saved with %s: %.0f%% of the time.",
-            best->label, 100 * result_time_saved(results, best));
+        if (result_time_saved(results, best) < 0.01)
+            say(sentences, "None of the limits that were lifted saves 1%% of the time.");
+        else
+            say(sentences,
+                "Of the limits that were lifted, the most is saved with %s: %.0f%% of the time.",
+                best->label, 100 * result_time_saved(results, best));
     }
     return g_strv_builder_end(sentences);
 }

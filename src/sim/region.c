@@ -108,6 +108,9 @@ static void warn(const struct simulation *simulation, struct results *results)
                      "nothing was counted, as the program ended after %" G_GUINT64_FORMAT
                      " instructions: lower --skip",
                      simulation->instructions);
+    else if (simulation->region.is_limited && !results->instructions)
+        results_warn(results,
+                     "nothing was counted: no instruction lay within all of the region's limits");
     if (simulation->region.began_cold)
         results_warn(results, "--max was reached before the first start marker, so the caches were "
                               "cold there: add --skip with the instructions up to the marker");

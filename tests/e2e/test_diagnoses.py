@@ -88,3 +88,9 @@ def test_vectors_do_the_same_flops_in_fewer_cycles(explain, machine, isa):
     assert done.slow["l1_bytes"] == pytest.approx(12 * 1024 * 100, rel=0.01)
     assert done.slow["vector_share"] == 0 and done.fast["vector_share"] > 0.45
     assert "scalar: vectorise it" in done.verdict
+
+
+def test_a_loop_that_width_limits_is_not_blamed_on_its_latency(explain):
+    done = explain("vectors.c", "scalar", "vectorised", options=["--set", "core.width=1"])
+    assert share(done.slow, "dependencies", "pipes", "l1d") < 0.05
+    assert share(done.slow, "retiring") > 0.9

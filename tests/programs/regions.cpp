@@ -143,7 +143,7 @@ int main(int, char **argv)
     }
     if (mode == 'g')
         run_a_copy();
-    while (mode == 'f')
+    while (argv[1][0] == 'f')
         spin(1000);
     std::puts("done");
     return 3;
