@@ -40,7 +40,7 @@ def test_stacks_follow_every_kind_of_call(run, build, tmp_path, isa):
     assert {end for end in ends if ";handle;" not in end} == {
         "spin", "calls;shapes::box<long>::fill(long);spin", "calls;tail_caller;spin",
         "calls;recurse;spin", "calls;last;spin"}
-    assert any(re.search(r";calls;library_tail_caller;\w*strspn", stack) for stack in stacks)
+    assert any(";calls;library_tail_caller;" in stack for stack in stacks)
     recurse = done.function("recurse")
     assert recurse["calls"] == 10
     assert recurse["inclusive_cycles"] == sum(

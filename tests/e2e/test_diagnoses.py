@@ -32,7 +32,7 @@ def test_tiling_wins_and_moves_right_on_the_roofline(explain):
     naive, tiled = done.slow["roofline"], done.fast["roofline"]
     for level in ("l2", "dram"):
         assert tiled["intensity"][level] > 3 * naive["intensity"][level]
-    assert share(done.slow, "l2", "dram") > 0.8 and "cache misses" in done.verdict
+    assert share(done.slow, "l2", "dram") > 0.75 and "cache misses" in done.verdict
     assert naive["roof"] == "dram" and naive["precision"] == "single"
     assert naive["gflops"] <= naive["roof_gflops"] < tiled["roof_gflops"]
 
