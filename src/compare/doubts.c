@@ -42,6 +42,11 @@ static void doubt_machines(struct comparison *comparison, const struct pairing *
                         "the machines differ: %s ran at %g GHz, then at %g, so the change is not "
                         "the program's alone",
                         after->name, before->clock_ghz, after->clock_ghz);
+    else if (*before->digest && *after->digest && !g_str_equal(before->digest, after->digest))
+        comparison_warn(comparison,
+                        "the machines differ: %s had other settings, from --set, its file or "
+                        "another version of cputwin, so the change is not the program's alone",
+                        after->name);
 }
 
 static void doubt_names(struct comparison *comparison, const struct pairing *pairing)

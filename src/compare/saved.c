@@ -102,6 +102,7 @@ static bool read_machine(const json_t *object, GArray *machines, GError **error)
     machine->causes = document_field(object, "causes");
     machine->kernel = document_field(object, "kernel");
     return read_text(object, "machine", &machine->name, error) &&
+           read_text(object, "machine_digest", &machine->digest, error) &&
            document_number(object, "clock_ghz", &machine->clock_ghz, error) &&
            read_functions(object, machine->functions, error);
 }

@@ -20,7 +20,8 @@ extern const char *const measure_names[MEASURE_COUNT + 1];
 
 struct saved_machine {
     const char *name;
-    double clock_ghz; /* NAN if it is not given */
+    const char *digest; /* empty if it is not given */
+    double clock_ghz;   /* NAN if it is not given */
     double totals[MEASURE_COUNT];
     size_t thread_count;
     const json_t *causes, *kernel; /* as saved, and unchecked; each may be NULL */

@@ -69,5 +69,9 @@ void machine_free(struct machine *machine);
 typedef struct machine machine_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(machine_t, machine_free)
 
+/* SHA-256, in hexadecimal, of the settings that can change a result: not the name, the remarks or
+ * the sources. The caller frees it. */
+char *machine_digest(const struct machine *machine);
+
 /* The micro-op's class timing, after any per-opcode exception. */
 struct timing machine_timing(const struct machine *machine, const struct uop *uop);

@@ -100,7 +100,8 @@ static void put_copies(json_t *object, const struct results *results,
 
 static json_t *machine_json(const struct results *results, const struct machine_result *machine)
 {
-    json_t *object = json_pack("{s:o}", "machine", json_text(machine->name));
+    json_t *object = json_pack("{s:o, s:s}", "machine", json_text(machine->name), "machine_digest",
+                               machine->digest);
     put_real(object, "clock_ghz", machine->clock_ghz);
     put_real(object, "seconds", machine->seconds);
     put_count(object, "elapsed_cycles", machine->elapsed_cycles);

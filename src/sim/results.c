@@ -37,6 +37,7 @@ void machine_result_init(struct machine_result *result, const struct machine *ma
            l3 = memory->l3.size ? memory->l3.latency : 0;
     *result = (struct machine_result){
         .name = g_strdup(machine->name),
+        .digest = machine_digest(machine),
         .clock_ghz = machine->clock_ghz,
         .cores = machine->chip.cores,
         .line_size = memory->line_size,
@@ -54,6 +55,7 @@ void machine_result_clear(struct machine_result *result)
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_clear_pointer(&arrays[i], g_array_unref);
     g_strfreev(result->pipe_names);
+    g_free(result->digest);
     g_free(result->name);
 }
 

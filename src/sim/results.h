@@ -51,7 +51,7 @@ struct timeline_point {
 };
 
 struct machine_result {
-    char *name;
+    char *name, *digest;
     double clock_ghz;
     uint32_t cores, line_size;
     char **pipe_names;

@@ -102,6 +102,16 @@ def test_unlike_runs_are_warned_of(old, compare):
         assert warning in done.stdout
 
 
+def test_other_settings_under_one_name_are_warned_of(old, build, compare):
+    program = build("versions.c", "aarch64", "-static")
+    done = cputwin("run", "-m", "cortex-a72", "--set", "core.rob=64", "--json", "-", "--", program)
+    new = json.loads(done.stdout)
+    assert "cortex-a72 had other settings" in compare(old, new).stdout
+    del old["machine_digest"]
+    for done in compare(old, new), compare(new, old):
+        assert done.returncode == 0 and "machines differ" not in done.stdout
+
+
 def test_functions_match_by_name_and_file(old, compare):
     def having(*rows):
         return {**old, "functions": [{"name": name, "file": file, "cycles": cycles,

@@ -221,3 +221,21 @@ TEST(each_mistake_gets_its_place_and_remedy)
             assert_string_equal(error->message, cases[i][1]);
     }
 }
+
+static bool have_one_digest(const char *text, const char *other_text)
+{
+    g_autoptr(machine_t) machine = load_text(text, NULL);
+    g_autoptr(machine_t) other = load_text(other_text, NULL);
+    g_autofree char *digest = machine_digest(machine), *other_digest = machine_digest(other);
+    return g_str_equal(digest, other_digest);
+}
+
+TEST(a_digest_changes_only_with_what_can_change_a_result)
+{
+    assert_true(have_one_digest(A72, A72 "description: mine\nchecked: never\nl3:\n"));
+    assert_true(have_one_digest(A72 "l2.size: 512K\ncore.rob: 64\n",
+                                A72 "core.rob: {value: 64, estimated: a guess}\nl2.size: 0.5M\n"));
+    assert_false(have_one_digest(A72, A72 "core.rob: 64\n"));
+    assert_false(have_one_digest(A72 "opcodes: {'ADD*': {latency: 2}, 'ADDX*': {latency: 3}}\n",
+                                 A72 "opcodes: {'ADDX*': {latency: 3}, 'ADD*': {latency: 2}}\n"));
+}

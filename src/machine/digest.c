@@ -1,0 +1,32 @@
+/* digest.c: one value that tells machines apart by their settings. */
+#include "machine/machine.h"
+
+#include "machine/parameters.h"
+
+#include <string.h>
+
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+char *machine_digest(const struct machine *machine)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    const GPtrArray *all = settings_all(machine->settings);
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct setting *setting = all->pdata[i];
+        if (parameter_find(setting->key) && !setting_is_remark(setting))
+            g_ptr_array_add(lines, g_strconcat(setting->key, "=", setting->text, NULL));
+    }
+    g_ptr_array_sort(lines, by_text);
+    /* Among these, the order decides which applies. */
+    for (unsigned i = 0; i < machine->opcodes->len; i++)
+        g_ptr_array_add(lines,
+                        g_strdup(g_array_index(machine->opcodes, struct opcode_timing, i).pattern));
+    for (unsigned i = 0; i < machine->scheduler_names->len; i++)
+        g_ptr_array_add(lines, g_strdup(machine->scheduler_names->pdata[i]));
+    g_ptr_array_add(lines, NULL);
+    g_autofree char *text = g_strjoinv("\n", (char **)lines->pdata);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
