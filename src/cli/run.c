@@ -84,10 +84,10 @@ static struct results *simulate(const struct run_options *options, GPtrArray *ma
         options->has_what_if ? what_if_add_machines(machines, options->lifts, error) : NULL;
     if (options->has_what_if && !what_ifs)
         return NULL;
-    struct qemu_job job = {options->command,     (struct machine **)machines->pdata,
-                           machines->len,        options->simulation,
-                           options->copies,      progress_show,
-                           options->quits_at_max};
+    struct job job = {options->command,     (struct machine **)machines->pdata,
+                      machines->len,        options->simulation,
+                      options->copies,      progress_show,
+                      options->quits_at_max};
     job.options.unprofiled_count = what_ifs ? what_ifs->len : 0;
     struct results *results = qemu_run(&job, error);
     progress_clear();

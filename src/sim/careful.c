@@ -1,6 +1,7 @@
 /* careful.c: runs a block when more is wanted than its time: regions, stacks and attribution. */
 #include "memory/memory.h"
 #include "sim/census.h"
+#include "sim/journal.h"
 #include "sim/sharing.h"
 #include "sim/state.h"
 #include "sim/tracer.h"
@@ -208,6 +209,9 @@ void careful_run(struct simulation *simulation, struct timed_block *block, const
                  uint64_t next_pc, uint32_t instructions)
 {
     struct thread *thread = simulation->thread;
+    struct journal *journal = simulation->options.journal;
+    if (journal)
+        journal->run(journal, thread->number, block, accesses, next_pc, instructions);
     block_refresh(simulation, block);
     pay_flushes(simulation, instructions == block->instruction_count);
     if (simulation->stacks)
@@ -248,8 +252,11 @@ void simulation_run_part(struct simulation *simulation, struct timed_block *bloc
 void simulation_transfer(struct simulation *simulation, access_t access, bool is_store)
 {
     struct timed_block *block = simulation->latest;
+    struct journal *journal = simulation->options.journal;
     if (!block)
         return;
+    if (journal)
+        journal->transfer(journal, simulation->thread->number, access, is_store);
     size_t width = (access_bytes(access) > 16) + (access_bytes(access) > 32);
     simulation->plain_blocks--;
     struct errand errand = {block,

@@ -3,6 +3,7 @@
 #include "isa/decoder.h"
 #include "memory/memory.h"
 #include "sim/census.h"
+#include "sim/journal.h"
 #include "sim/pipeline_log.h"
 #include "sim/sharing.h"
 #include "sim/state.h"
@@ -76,7 +77,8 @@ struct simulation *simulation_new(struct machine *const *machines, size_t count,
     if (options.logged_instructions)
         simulation->log = pipeline_log_new(options.logged_instructions);
     region_begin(simulation);
-    simulation->is_careful = simulation->stacks || simulation->log || simulation->region.is_limited;
+    simulation->is_careful =
+        simulation->stacks || simulation->log || options.journal || simulation->region.is_limited;
     simulation->timeline_step = FIRST_TIMELINE_STEP;
     simulation->census = census_new();
     simulation->sharing = sharing_new(machines[0]->memory.line_size);
@@ -126,6 +128,9 @@ struct timed_block *simulation_add_block(struct simulation *simulation, struct b
     timed->has_marker = block->marker != MARKER_NONE;
     timed->is_call = (block->branch == BRANCH_CALL || block->branch == BRANCH_INDIRECT_CALL) &&
                      !place_is_in_system_library(place);
+    if (simulation->options.journal)
+        timed->note =
+            simulation->options.journal->add_block(simulation->options.journal, block, place);
     if (simulation->options.smt)
         timed->paired = g_new(struct bound_block *, simulation->count);
     for (size_t i = 0; i < simulation->count; i++) {
@@ -162,6 +167,8 @@ void simulation_drop_block(struct simulation *simulation, struct timed_block *ti
         simulation->latest = NULL;
     if (--timed->users)
         return;
+    if (simulation->options.journal)
+        simulation->options.journal->drop_block(simulation->options.journal, timed);
     for (unsigned i = 0; i < simulation->threads->len; i++) {
         struct thread *thread = simulation->threads->pdata[i];
         thread->latest = thread->latest == timed ? NULL : thread->latest;

@@ -21,6 +21,7 @@ struct timed_block {
     bool is_current;                 /* its counts are from after the first start marker */
     uint64_t *missed;                /* see struct block_record */
     struct tally **tallies;          /* likewise */
+    void *note;                      /* the journal's */
     uint32_t users;                  /* a forked process shares its parent's */
     struct bound_block **paired; /* for each machine while siblings are active; NULL without SMT */
 
@@ -61,6 +62,7 @@ struct simulation_options {
     uint32_t logged_instructions; /* see pipeline_log.h */
     size_t unprofiled_count;      /* the last machines, which need only their totals */
     struct region_options region;
+    struct journal *journal; /* NULL for none */
 };
 
 /* The machines must outlive it. The first one's clock is the program's. */

@@ -1,11 +1,8 @@
 /* conductor.h: the loop that times a run's threads in order, from their start to their end. */
 #pragma once
 
+#include "source/job.h"
 #include "source/run.h"
-
-/* Called a few times a second. */
-typedef void progress_callback(uint64_t instructions, double simulated_seconds,
-                               double host_seconds);
 
 struct run *conductor_new(struct stream *stream, struct machine *const *machines, size_t count,
                           struct simulation_options options);

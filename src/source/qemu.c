@@ -3,6 +3,7 @@
 #include "base/home.h"
 #include "machine/patterns.h"
 #include "source/child.h"
+#include "source/conductor.h"
 
 #include <errno.h>
 #include <math.h>
@@ -12,7 +13,7 @@
 
 /* One execution of the job's command, in one or more copies. */
 struct execution {
-    const struct qemu_job *job;
+    const struct job *job;
     uint32_t copies;
     bool is_silent;
     struct stream *stream;
@@ -124,7 +125,7 @@ static void warn_of_machine(const struct execution *execution, const struct mach
 
 static void warn_of_machines(const struct execution *execution, struct results *results)
 {
-    const struct qemu_job *job = execution->job;
+    const struct job *job = execution->job;
     const struct machine *first = job->machines[0];
     size_t named_count = job->machine_count - job->options.unprofiled_count;
     for (size_t i = 0; i < named_count; i++)
@@ -202,7 +203,7 @@ static bool collect(struct execution *execution, struct ending ending, struct re
 
 static struct results *execute(struct execution execution, GError **error)
 {
-    const struct qemu_job *job = execution.job;
+    const struct job *job = execution.job;
     if (!open_stream(&execution, error))
         return NULL;
     execution.run =
@@ -239,7 +240,7 @@ static void compare_with_one(struct results *results, const struct results *one)
                      results->copies, work);
 }
 
-struct results *qemu_run(const struct qemu_job *job, GError **error)
+struct results *qemu_run(const struct job *job, GError **error)
 {
     struct results *results =
         execute((struct execution){.job = job, .copies = MAX(job->copies, 1)}, error);

@@ -80,8 +80,8 @@ static void ignore_progress(uint64_t instructions, double simulated_seconds, dou
 
 static bool run_in_simulator(char **command, struct machine *machine, int *status, GError **error)
 {
-    struct qemu_job job = {command, &machine,        1,    {.smt = machine->smt.kind != SMT_NONE},
-                           0,       ignore_progress, false};
+    struct job job = {command, &machine,        1,    {.smt = machine->smt.kind != SMT_NONE},
+                      0,       ignore_progress, false};
     g_autoptr(results_t) results = qemu_run(&job, error);
     if (results)
         *status = results->exit_status;

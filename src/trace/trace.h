@@ -1,0 +1,24 @@
+/* trace.h: cputwin's own traces, which replay an execution without QEMU. */
+#pragma once
+
+#include "source/job.h"
+
+/* Whether the file begins as one of these does. It may still be damaged. */
+bool trace_recognise(const char *path);
+
+/* Times the trace on each of the job's machines. A cut or corrupt one fails, with its offset. */
+struct results *trace_replay(const char *path, const struct job *job, GError **error);
+
+struct trace_summary {
+    uint64_t instructions;
+    int exit_status;
+    uint32_t threads; /* of all processes */
+    bool read_clock;
+};
+
+/* Reads it from the end of a finished trace, without replaying that. */
+bool trace_summarise(const char *path, struct trace_summary *summary, GError **error);
+
+/* Names all that a program can learn about the machine, time apart: an execution of one thread
+ * that reads no clock is the same on all machines that have one name here. The caller frees it. */
+char *trace_guest_view(const struct machine *machine, bool has_smt);
