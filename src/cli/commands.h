@@ -11,6 +11,8 @@ int command_probe(char **argv);
 int command_machine(char **argv);
 int command_roofline(char **argv);
 int command_compare(char **argv);
+int command_record(char **argv);
+int command_sweep(char **argv);
 
 /* Prints the error on one line, and returns `status`. */
 int complain(const GError *error, int status);

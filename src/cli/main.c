@@ -16,12 +16,23 @@ static const char help[] =
     "  kernel -m MACHINE FILE.s             time a loop of assembly, and draw its pipeline\n"
     "  probe [--twin FILE.yaml]             measure this processor, and write its machine file\n"
     "  compare OLD.json NEW.json            say what changed between two runs, or fail if slower\n"
+    "  sweep -m MACHINE --vary KEY=A,B ...  time a program on many variants of a machine\n"
+    "  record -o FILE -- PROGRAM [ARG...]   write a trace, for `run --trace` or ChampSim\n"
     "  roofline [-m MACHINE]                give the peak arithmetic and bandwidths\n"
     "  machine list | show | check | diff   look at machine descriptions, or their `keys`\n"
     "  machine import LLVM-CPU              draft one for any core that LLVM models\n"
     "\n"
     "Example: cputwin run -m cortex-a72 -m olympus -- gzip -k notes.txt\n"
     "`cputwin COMMAND --help` describes a command.\n";
+
+static const struct {
+    const char *name;
+    int (*run)(char **argv);
+} commands[] = {
+    {"run", command_run},         {"kernel", command_kernel},   {"probe", command_probe},
+    {"machine", command_machine}, {"compare", command_compare}, {"roofline", command_roofline},
+    {"record", command_record},   {"sweep", command_sweep},
+};
 
 int complain(const GError *error, int status)
 {
@@ -56,23 +67,15 @@ char **parse_options(char **argv, const char *usage, const char *summary,
 
 int main(int argc, char **argv)
 {
-    static const char *const commands[] = {"run",     "kernel",   "probe", "machine",
-                                           "compare", "roofline", NULL};
     setlocale(LC_CTYPE, "");
     const char *command = argc > 1 ? argv[1] : "";
     g_autoptr(GError) error = NULL;
-    if (g_str_equal(command, "run"))
-        return command_run(argv + 1);
-    if (g_str_equal(command, "kernel"))
-        return command_kernel(argv + 1);
-    if (g_str_equal(command, "probe"))
-        return command_probe(argv + 1);
-    if (g_str_equal(command, "machine"))
-        return command_machine(argv + 1);
-    if (g_str_equal(command, "compare"))
-        return command_compare(argv + 1);
-    if (g_str_equal(command, "roofline"))
-        return command_roofline(argv + 1);
+    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        names[i] = commands[i].name;
+        if (g_str_equal(command, names[i]))
+            return commands[i].run(argv + 1);
+    }
     if (g_str_equal(command, "--follow-exec")) {
         emulator_follow_exec(argv + 2, &error);
         return complain(error, error->code);
@@ -87,6 +90,6 @@ int main(int argc, char **argv)
         return EXIT_BAD_INPUT;
     }
     (void)fail(&error, "unknown command '%s'; did you mean '%s'? See `cputwin --help`", command,
-               error_nearest(command, commands));
+               error_nearest(command, names));
     return complain(error, EXIT_BAD_INPUT);
 }

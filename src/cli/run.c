@@ -1,4 +1,6 @@
 /* run.c: `cputwin run`. */
+#include "champsim/champsim.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/run_options.h"
 #include "report/exports.h"
@@ -9,49 +11,17 @@
 #include "report/text.h"
 #include "sim/what_if.h"
 #include "source/qemu.h"
+#include "trace/trace.h"
 
 #include <stdio.h>
-
-enum { MAX_MACHINES = SIMULATION_MAX_MACHINES - WHAT_IF_COUNT };
-
-static GPtrArray *load_machines(char **names, char **overrides, GError **error)
-{
-    if (!names || g_strv_length(names) > MAX_MACHINES) {
-        (void)fail(
-            error,
-            "give from 1 to %d machines, as in -m cortex-a72; `cputwin machine list` names them",
-            MAX_MACHINES);
-        return NULL;
-    }
-    g_autoptr(GPtrArray) machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free);
-    for (; *names; names++) {
-        struct machine *machine = machine_load(*names, overrides, error);
-        if (!machine)
-            return NULL;
-        g_ptr_array_add(machines, machine);
-    }
-    return g_steal_pointer(&machines);
-}
-
-static bool check_smt(const GPtrArray *machines, GError **error)
-{
-    for (unsigned i = 0; i < machines->len; i++) {
-        const struct machine *machine = machines->pdata[i];
-        if (machine->smt.kind == SMT_NONE)
-            return fail(error,
-                        "%s has no SMT; drop --smt, or imagine it with --set smt.kind=shared or "
-                        "partitioned",
-                        machine->name);
-    }
-    return true;
-}
 
 static bool check_outputs(const struct run_options *options, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)options->machines);
-    g_autofree char *program = g_find_program_in_path(options->command[0]);
-    g_strv_builder_add(builder, program ? program : options->command[0]);
+    const char *input = options->trace ? options->trace : options->command[0];
+    g_autofree char *program = options->trace ? NULL : g_find_program_in_path(input);
+    g_strv_builder_add(builder, program ? program : input);
     g_auto(GStrv) inputs = g_strv_builder_end(builder);
     return output_check_all(options->paths, OUTPUT_COUNT, inputs, error);
 }
@@ -77,6 +47,14 @@ static bool write_outputs(const struct run_options *options, const struct result
     return ok;
 }
 
+static struct results *run_job(const struct job *job, const char *trace, GError **error)
+{
+    if (!trace)
+        return qemu_run(job, error);
+    return trace_recognise(trace) ? trace_replay(trace, job, error)
+                                  : champsim_replay(trace, job, error);
+}
+
 static struct results *simulate(const struct run_options *options, GPtrArray *machines,
                                 GError **error)
 {
@@ -89,7 +67,7 @@ static struct results *simulate(const struct run_options *options, GPtrArray *ma
                       options->copies,      progress_show,
                       options->quits_at_max};
     job.options.unprofiled_count = what_ifs ? what_ifs->len : 0;
-    struct results *results = qemu_run(&job, error);
+    struct results *results = run_job(&job, options->trace, error);
     progress_clear();
     if (!results)
         return NULL;

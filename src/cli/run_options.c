@@ -1,10 +1,8 @@
 #include "cli/run_options.h"
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
 #include "sim/what_if.h"
-
-#include <math.h>
-#include <string.h>
 
 enum { DEFAULT_WARM_UP = 20000000, DEFAULT_LOGGED = 10000, MAX_LOGGED = 1000000 };
 
@@ -20,33 +18,6 @@ struct texts {
     char *copies, *budget, *skip, *max, *warm_up, *logged;
     gboolean smt, classifies_misses, ignores_markers;
 };
-
-/* 1000000, 1,000,000, 1e6 or 1M. Other commas, and "1.000", mean different things to different
- * people. */
-static bool parse_count(const char *option, const char *text, double least, double most,
-                        uint64_t *count, GError **error)
-{
-    if (!text)
-        return true;
-    g_autoptr(GString) plain = g_string_new(text);
-    g_string_replace(plain, ",", "", 0);
-    g_string_replace(plain, "_", "", 0);
-    char *end;
-    double number = g_ascii_strtod(plain->str, &end);
-    static const char suffixes[] = "KMG";
-    char letter = g_ascii_toupper(*g_strstrip(end));
-    for (const char *suffix = suffixes; letter && strchr(suffix, letter); suffix++)
-        number *= 1000;
-    bool is_plain = g_regex_match_simple(
-        "^ *(\\d{1,3}(,\\d{3})+|\\d[\\d_]*)((\\.\\d+)?(e\\+?\\d+| ?[KMG]))? *$", text,
-        G_REGEX_CASELESS | G_REGEX_RAW, 0);
-    if (!is_plain || number < least || number > most || fabs(number - round(number)) > 1e-3)
-        return fail(error,
-                    "%s takes a whole number from %.0f to %.0f, such as 5000 or 2.5M, not '%s'",
-                    option, least, most, text);
-    *count = (uint64_t)llround(number);
-    return true;
-}
 
 static bool parse_copies(const char *text, uint32_t *copies, GError **error)
 {
@@ -72,18 +43,22 @@ static bool parse_watts(const char *text, double *watts, GError **error)
 static bool check_partners(const struct run_options *options, const struct texts *texts,
                            GError **error)
 {
-    if (!options->command[0])
+    if (options->trace && options->command[0])
+        return fail(error, "--trace replays a recording, so it takes no program, such as '%s'",
+                    options->command[0]);
+    if (options->trace && texts->copies)
+        return fail(error, "--copies executes a program, so it does not go with --trace");
+    if (!options->trace && !options->command[0])
         return fail(
             error,
             "no program to run; write it after --, as in `cputwin run -m cortex-a72 -- ./program`");
     if (options->quits_at_max && !texts->max)
         return fail(error, "--quit-at-max needs --max N");
-    if (texts->warm_up && !texts->skip)
-        return fail(error, "--warm-up is the end of what --skip N passes over, so it needs that");
     if (texts->logged && !options->paths[OUTPUT_KANATA])
         return fail(error, "--kanata-count needs --kanata FILE");
-    return !texts->copies || !(texts->skip || texts->max) ||
-           fail(error, "--copies compares whole programs, so it does not go with --skip or --max");
+    return !texts->copies || !(texts->skip || texts->max || texts->warm_up) ||
+           fail(error, "--copies compares whole programs, so it does not go with --skip, --warm-up "
+                       "or --max");
 }
 
 static bool interpret(struct run_options *options, const struct texts *texts, GError **error)
@@ -100,6 +75,8 @@ static bool interpret(struct run_options *options, const struct texts *texts, GE
         !parse_count("--warm-up", texts->warm_up, 0, 1e15, &region.warm_up, error) ||
         !parse_count("--kanata-count", texts->logged, 1, MAX_LOGGED, &logged, error))
         return false;
+    if (texts->warm_up && !texts->skip)
+        region.skip = region.warm_up;
     options->has_what_if |= options->lifts != NULL;
     options->simulation = (struct simulation_options){
         .smt = texts->smt,
@@ -113,12 +90,6 @@ static bool interpret(struct run_options *options, const struct texts *texts, GE
     return true;
 }
 
-/* clang-format off */
-#define FLAG(name, target, help) {name, 0, 0, G_OPTION_ARG_NONE, &(target), help, NULL}
-#define TEXT(name, target, value, help) {name, 0, 0, G_OPTION_ARG_FILENAME, &(target), help, value}
-#define LIST(name, letter, target, value, help) {name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &(target), help, value}
-/* clang-format on */
-
 bool run_options_parse(struct run_options *options, char **argv, GError **error)
 {
     struct texts texts = {0};
@@ -128,6 +99,7 @@ bool run_options_parse(struct run_options *options, char **argv, GError **error)
     const GOptionEntry entries[] = {
         LIST("machine", 'm', options->machines, "MACHINE", "A shipped machine or a file; repeat it to compare machines"),
         LIST("set", 0, options->overrides, "KEY=VALUE", "Change a value of every machine; see `cputwin machine keys`"),
+        TEXT("trace", options->trace, "FILE", "Replay a trace of `cputwin record` or of ChampSim, in place of a program"),
         FLAG("explain", options->explains, "Add the top-down tree, functions, lines, caches, roofline and energy"),
         LIST("annotate", 0, options->annotated, "FUNCTION", "Print its source and assembly, with their costs"),
         FLAG("what-if", options->has_what_if, "Time the run again with each limit lifted, and rank them"),
@@ -136,7 +108,7 @@ bool run_options_parse(struct run_options *options, char **argv, GError **error)
         TEXT("power-budget", texts.budget, "WATTS", "Estimate how many cores could do this work at once"),
         LIST("function", 0, options->functions, "NAME", "Count only this function, and all that it calls"),
         TEXT("skip", texts.skip, "N", "Leave out the first N instructions"),
-        TEXT("warm-up", texts.warm_up, "N", "Of those, time the last N, and skim the rest (default: 20M)"),
+        TEXT("warm-up", texts.warm_up, "N", "Of those, time the last N, and skim the rest (default: 20M); alone, it also skips N"),
         TEXT("max", texts.max, "N", "Count only N instructions, and skim the rest"),
         FLAG("quit-at-max", options->quits_at_max, "End the program there"),
         FLAG("no-markers", texts.ignores_markers, "Ignore CPUTWIN_START() and CPUTWIN_STOP() in the program"),
@@ -172,4 +144,5 @@ void run_options_clear(struct run_options *options)
         g_free(options->paths[i]);
     g_free(options->watched_line);
     g_free(options->lifts);
+    g_free(options->trace);
 }

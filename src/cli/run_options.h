@@ -17,7 +17,7 @@ enum run_output {
 struct run_options {
     char **command, **machines, **overrides, **functions, **annotated;
     char *paths[OUTPUT_COUNT]; /* NULL for those not wanted */
-    char *watched_line, *lifts;
+    char *watched_line, *lifts, *trace;
     gboolean explains, has_what_if, quits_at_max;
     uint32_t copies;
     double power_budget_watts;

@@ -8,6 +8,7 @@
 #include "machine/machine.h"
 #include "profile/profile.h"
 #include "sim/results.h"
+#include "sim/sampling.h"
 
 enum { SIMULATION_MAX_MACHINES = 18 };
 
@@ -62,6 +63,7 @@ struct simulation_options {
     uint32_t logged_instructions; /* see pipeline_log.h */
     size_t unprofiled_count;      /* the last machines, which need only their totals */
     struct region_options region;
+    struct sampling_options sampling;
     struct journal *journal; /* NULL for none */
 };
 

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <stdint.h>
+
 struct slurm_batch {
     const char *name;
     const char *folder;   /* exists, and every node sees it; the scripts and logs go there */

@@ -1,7 +1,13 @@
 /* trace.h: cputwin's own traces, which replay an execution without QEMU. */
 #pragma once
 
+#include "sim/journal.h"
 #include "source/job.h"
+
+struct journal *trace_writer_new(const char *path, const struct job *job, GError **error);
+
+/* Frees the writer. The file appears, whole, only if `results` is not NULL and this succeeds. */
+bool trace_writer_finish(struct journal *writer, struct results *results, GError **error);
 
 /* Whether the file begins as one of these does. It may still be damaged. */
 bool trace_recognise(const char *path);
