@@ -12,11 +12,15 @@ enum { SPACINGS = 4, MOST_BRANCHES = 32768, MOST_BYTES = 1 << 20, MOST_PLATEAUS 
 
 #define TOLERANCE 0.1
 
+/* On real cores the same jumps can settle at rates an eighth apart, from one run to the next. */
+#define NOISY_TOLERANCE 0.18
+
 struct level {
     double cycles;
     struct knee knee;
     const struct curve *curve;
     long spacing;
+    double tolerance;
 };
 
 struct levels {
@@ -46,21 +50,24 @@ static struct levels sweep_spacing(struct probe *probe, long spacing)
     for (size_t i = 0; i < curve->count && curve->points[i].x <= 16384; i++)
         found.effort += log(curve->points[i].y);
     struct plateau plateaus[MOST_PLATEAUS];
-    found.count = infer_plateaus(curve, TOLERANCE, plateaus, MOST_PLATEAUS);
+    bool is_quiet = probe->sampler.is_quiet;
+    double tolerance = is_quiet ? TOLERANCE : NOISY_TOLERANCE;
+    double rise = is_quiet ? TOLERANCE / 2 + 0.005 : NOISY_TOLERANCE;
+    found.count = infer_plateaus(curve, tolerance, plateaus, MOST_PLATEAUS);
     struct search search = {read_jumps, &sled, .precision = 0.04};
     for (size_t i = 0; i < found.count; i++) {
         struct plateau end = plateaus[i]; /* it may have drifted up from its median */
-        end.level = fmax(end.level, curve_at(curve, end.last) / (1 + TOLERANCE / 2));
-        found.levels[i] = (struct level){
-            plateaus[i].level, search_plateau_end(probe, search, end, TOLERANCE / 2 + 0.005, curve),
-            curve, spacing};
+        end.level = fmax(end.level, curve_at(curve, end.last) / (1 + tolerance / 2));
+        found.levels[i] =
+            (struct level){plateaus[i].level, search_plateau_end(probe, search, end, rise, curve),
+                           curve, spacing, tolerance};
     }
     return found;
 }
 
 static bool is_same_level(const struct level *a, const struct level *b)
 {
-    return !a->knee.doubt && fabs(a->cycles - b->cycles) <= TOLERANCE * b->cycles;
+    return !a->knee.doubt && fabs(a->cycles - b->cycles) <= a->tolerance * b->cycles;
 }
 
 /* The same level at the spacing where it holds the most; of equals, the widest, which shows best
@@ -88,6 +95,8 @@ static void settle_level(struct probe *probe, size_t index, struct level level)
 {
     struct finding *entries = add_field(probe, index, "entries", "branches", IN_ENTRIES);
     finding_from_knee(entries, level.curve, level.knee, 0);
+    if (!probe->sampler.is_quiet) /* the time had to rise this far to count */
+        entries->low = ceil(entries->low / (1 + level.tolerance));
     double fill =
         level.knee.last_fast * (double)level.spacing / finding_value(probe->results, "l1i.size");
     if (fill > 0.9 && fill < 1.15)

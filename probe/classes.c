@@ -113,6 +113,13 @@ static void emit_operands(struct code *code, enum op op)
     emit(code, OP_TEST, 0, INTEGER_B, INTEGER_B);
 }
 
+/* Stores have a line of their own. Some cores write two a cycle only if they are neighbours. */
+static long access_offset(enum op op, enum result result, int index)
+{
+    bool is_narrow_store = op == OP_STORE8 || op == OP_STORE_DOUBLE;
+    return (result == TO_NOTHING ? 64 : 0) + (is_narrow_store ? index % 8 * 8 : index % 2 * 32);
+}
+
 static void emit_one(struct code *code, enum op op, enum result result, int d, int a, int index)
 {
     bool reads_vectors =
@@ -127,9 +134,9 @@ static void emit_one(struct code *code, enum op op, enum result result, int d, i
     else if (op == OP_LOAD_INDEXED || op == OP_ATOMIC)
         emit_with(code, op == OP_ATOMIC ? op : OP_LOAD8, d, R_FIRST,
                   op == OP_ATOMIC ? 0 : index % 8 * 8);
-    else if (op >= OP_LOAD1 && op <= OP_STORE_DOUBLE) /* stores have a line of their own */
+    else if (op >= OP_LOAD1 && op <= OP_STORE_DOUBLE)
         emit_with(code, op, result == TO_NOTHING ? op == OP_STORE8 ? INTEGER_B : VECTOR_B : d,
-                  R_FIRST, (result == TO_NOTHING ? 64 : 0) + index % 2 * 32);
+                  R_FIRST, access_offset(op, result, index));
     else
         emit(code, op, d,
              a >= 0          ? a

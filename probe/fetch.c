@@ -74,8 +74,8 @@ static bool has_op_cache(const struct sources *longs, const struct sources *shor
 }
 
 /* From the first point at or beyond `footprint`, for NOPs of `length` bytes. */
-static void add_rate(struct probe *probe, const char *key, const char *title,
-                     const struct curve *curve, double length, double footprint)
+static struct finding *add_rate(struct probe *probe, const char *key, const char *title,
+                                const struct curve *curve, double length, double footprint)
 {
     struct finding *finding =
         finding_add(probe->results, key, title, GROUP_FRONT, IN_BYTES_PER_CYCLE);
@@ -85,6 +85,7 @@ static void add_rate(struct probe *probe, const char *key, const char *title,
         finding_measured(finding, rate, rate, rate);
         finding_shown_by(finding, curve, NAN);
     }
+    return finding;
 }
 
 static void settle_op_cache(struct probe *probe, const struct sources *longs,
@@ -100,6 +101,10 @@ static void settle_op_cache(struct probe *probe, const struct sources *longs,
         return;
     }
     const struct source *source = &longs->sources[0];
+    /* Long NOPs may outgrow the L1I first. Then short ones, of half the length, hold more. */
+    double part = ends(shorts, 0) ? shorts->sources[0].knee.last_fast / source->knee.last_fast : 0;
+    if (part > 0.55 && part < 0.75)
+        source = &shorts->sources[0];
     double each = source->bytes_per_cycle / source->rate;
     finding_measured(entries, floor(source->knee.last_fast / each), floor(source->knee.low / each),
                      ceil(source->knee.high / each));
@@ -126,8 +131,10 @@ void measure_fetch(struct probe *probe)
         measure_scatter(probe, size);
     const struct curve *curve = curve_get(probe->results, longs == &shorts ? "fetch.4" : "fetch.8");
     double length = longs == &shorts ? 4 : 8;
-    add_rate(probe, "fetch.l1i_bytes_per_cycle", "Code from the L1I", curve, length,
-             0.8 * size->value);
+    struct finding *rate = add_rate(probe, "fetch.l1i_bytes_per_cycle", "Code from the L1I", curve,
+                                    length, 0.8 * size->value);
+    if (l1i && longs->sources[0].knee.last_fast > 0.7 * size->value)
+        finding_inconclusive(rate, "the op cache holds nearly as much code as the L1I");
     add_rate(probe, "fetch.l2_bytes_per_cycle", "Code from the L2", curve, length,
              2.5 * size->value);
 }

@@ -3,6 +3,11 @@
 
 #include <math.h>
 
+enum { ROUGH_SIGNAL = 12, CLEAR_SIGNAL = 25 };
+
+/* The fit knows nothing of prefetching, which takes room in the cache. */
+static const double MODEL_ERROR = 1.05;
+
 struct fit {
     double error;
     double costs[2]; /* of a miss in each of the two caches */
@@ -48,7 +53,9 @@ static struct fit best_fit(const struct curve *curve, double capacity)
     return best;
 }
 
-static struct knee fit_capacity(const struct curve *curve, double grain, double min_cost)
+/* A miss must cost `min_signal` times the scatter about the fit. */
+static struct knee fit_capacity(const struct curve *curve, double grain, double min_cost,
+                                double min_signal)
 {
     if (curve->count < 8)
         return (struct knee){.doubt = "too few samples could be trusted"};
@@ -71,7 +78,7 @@ static struct knee fit_capacity(const struct curve *curve, double grain, double 
     knee.above = best.costs[0];
     if (best.costs[0] < min_cost)
         knee.doubt = "a miss cost too little to be seen";
-    else if (best.costs[0] < 25 * sqrt(best.error / (double)curve->count))
+    else if (best.costs[0] < min_signal * sqrt(best.error / (double)curve->count))
         knee.doubt = "the curve is too noisy to fit";
     else if (knee.high > 1.4 * knee.low)
         knee.doubt = "capacities far apart fit the curve equally well";
@@ -82,7 +89,7 @@ static struct knee fit_capacity(const struct curve *curve, double grain, double 
  */
 struct knee infer_random_misses(const struct curve *curve, double grain, double min_cost)
 {
-    struct knee rough = fit_capacity(curve, grain, min_cost);
+    struct knee rough = fit_capacity(curve, grain, min_cost, ROUGH_SIGNAL);
     if (rough.doubt)
         return rough;
     struct curve near = *curve;
@@ -90,6 +97,10 @@ struct knee infer_random_misses(const struct curve *curve, double grain, double 
         near.points++;
     while (near.points[near.count - 1].x > 2.1 * rough.last_fast)
         near.count--;
-    struct knee knee = fit_capacity(&near, grain, min_cost);
-    return knee.doubt ? rough : knee;
+    struct knee knee = fit_capacity(&near, grain, min_cost, CLEAR_SIGNAL);
+    if (knee.doubt)
+        knee = fit_capacity(curve, grain, min_cost, CLEAR_SIGNAL);
+    knee.low /= MODEL_ERROR;
+    knee.high *= MODEL_ERROR;
+    return knee;
 }

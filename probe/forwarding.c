@@ -1,7 +1,7 @@
 /* forwarding.c: loads behind stores: how long forwarding takes, and whether a load can go first.
  *
  * A register is stored and loaded again in a chain, so a pair's time is the forwarding latency. The
- * two addresses are in different registers, and the load is narrower, so that no core renames it.
+ * two addresses are in different registers, and the load is of 2 bytes, so that no core renames it.
  */
 #include "chase.h"
 #include "code.h"
@@ -123,7 +123,7 @@ void probe_forwarding(struct probe *probe)
         size_t store, load;
         long offset;
     } cases[] = {
-        {"core.forward_cycles", "Store forwarding", LONG, WORD, 0},
+        {"core.forward_cycles", "Store forwarding", LONG, HALF, 0},
         {"forward.upper_half_cycles", "Forwarding a store's upper half", LONG, WORD, 4},
         {"forward.inside_cycles", "Forwarding from inside a store", LONG, WORD, 2},
         {"core.partial_forward_cycles", "A load of more than was stored", WORD, LONG, 0},

@@ -17,7 +17,7 @@ struct scatter {
     const uint8_t **table;
 };
 
-/* Each line is filled with instructions, so that an op cache holds fewer lines than the L1I. */
+/* Each line is full of the shortest NOPs, so an op cache holds far fewer lines than the L1I. */
 static struct scatter write_lines(void)
 {
     struct code code = code_begin((MOST_LINES + 2) * (size_t)LINE);
@@ -32,7 +32,7 @@ static struct scatter write_lines(void)
         emit_with(&code, OP_LOAD8, R_SECOND, R_SECOND, 8);
         emit_with(&code, OP_LOAD8, NEXT, R_SECOND, 0);
         while (code.at + 20 < next)
-            emit(&code, OP_NOP, 0, 0, 0);
+            code.target->pad(&code, code.target == &target_x86 ? 1 : 4);
         emit(&code, OP_COUNT_DOWN, R_ROUNDS, 0, 0);
         emit_branch(&code, OP_IF_ZERO, end);
         emit(&code, OP_JUMP_TO, 0, TARGET, 0);

@@ -3,10 +3,12 @@
 
 #include <math.h>
 
-/* The probe counts its longest NOPs, and an entry holds only those of one fetch window. */
+/* The probe counts NOPs, and an entry holds only those of one fetch window. */
 static void derive_op_cache(struct twin *twin)
 {
-    double in_window = twin_get(twin, "fetch.bytes_per_cycle") / (twin->isa == ISA_X86_64 ? 8 : 4);
+    const struct finding *found = finding_get(twin->results, "op_cache.entries");
+    bool are_long = twin->isa == ISA_X86_64 && !(found && g_strcmp0(found->curve, "fetch.4") == 0);
+    double in_window = twin_get(twin, "fetch.bytes_per_cycle") / (are_long ? 8 : 4);
     double in_entry = in_window / ceil(in_window / twin_get(twin, "op_cache.entry_slots"));
     twin_fit(twin, "op_cache.entries", finding_value(twin->results, "op_cache.entries") / in_entry,
              "holds as many instructions as were measured");

@@ -127,6 +127,22 @@ TEST(random_jumps_show_an_l1i_that_nops_do_not)
     probe_results_free(results);
 }
 
+/* Three runs in a Zen 3 guest. AMD documents 32 KiB, and an op cache that hides it from NOPs. */
+TEST(random_jumps_show_an_l1i_behind_an_op_cache)
+{
+    struct probe_results *results =
+        probe_results_read(TESTS_DIRECTORY "/recorded/zen3-curves.json", NULL);
+    int count = 0;
+    for (const struct curve *curve = results->curves; curve; curve = curve->next, count++) {
+        struct knee knee = infer_random_misses(curve, 1024, 3);
+        assert_null(knee.doubt);
+        assert_near(knee.last_fast, 32768, 0.1);
+        assert_in_range(32768, knee.low, knee.high);
+    }
+    assert_int_equal(count, 3);
+    probe_results_free(results);
+}
+
 struct device {
     long capacity;
     GRand *random;
