@@ -61,6 +61,25 @@ struct operation crack_operation(const struct cracker *cracker)
     return operation;
 }
 
+void begin_block(struct cracker *cracker, uint64_t pc, size_t count)
+{
+    cracker->block = g_new0(struct block, 1);
+    cracker->block->pc = cracker->block->end_pc = pc;
+    cracker->block->instructions = cracker->instruction = g_new0(struct instruction, MAX(count, 1));
+    cracker->uops = g_array_new(false, false, sizeof(struct uop));
+    cracker->accesses = g_array_new(false, false, sizeof(struct access_site));
+}
+
+struct block *end_block(struct cracker *cracker)
+{
+    struct block *block = cracker->block;
+    block->uop_count = cracker->uops->len;
+    block->access_count = cracker->accesses->len;
+    block->uops = g_renew(struct uop, g_array_free(cracker->uops, false), block->uop_count);
+    block->accesses = (struct access_site *)(void *)g_array_free(cracker->accesses, false);
+    return block;
+}
+
 void next_slot(struct cracker *cracker)
 {
     cracker->slot_is_open = false;

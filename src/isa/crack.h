@@ -76,6 +76,10 @@ const struct reg_list *operand_regs(const struct cracker *cracker, unsigned inde
 /* The rule's class on every register operand that is not part of a memory reference. */
 struct operation crack_operation(const struct cracker *cracker);
 
+/* Starts a block with room for `count` instructions; and hands it over. */
+void begin_block(struct cracker *cracker, uint64_t pc, size_t count);
+struct block *end_block(struct cracker *cracker);
+
 /* The returned micro-op may be amended until the next is emitted. */
 struct uop *emit(struct cracker *cracker, enum uop_class class, struct reg_list writes,
                  struct reg_list reads);

@@ -94,25 +94,6 @@ static bool decode(const struct mc *mc, const uint8_t *bytes, size_t length, uin
     return false;
 }
 
-static void begin_block(struct cracker *cracker, uint64_t pc, size_t count)
-{
-    cracker->block = g_new0(struct block, 1);
-    cracker->block->pc = cracker->block->end_pc = pc;
-    cracker->block->instructions = cracker->instruction = g_new0(struct instruction, MAX(count, 1));
-    cracker->uops = g_array_new(false, false, sizeof(struct uop));
-    cracker->accesses = g_array_new(false, false, sizeof(struct access_site));
-}
-
-static struct block *end_block(struct cracker *cracker)
-{
-    struct block *block = cracker->block;
-    block->uop_count = cracker->uops->len;
-    block->access_count = cracker->accesses->len;
-    block->uops = g_renew(struct uop, g_array_free(cracker->uops, false), block->uop_count);
-    block->accesses = (struct access_site *)(void *)g_array_free(cracker->accesses, false);
-    return block;
-}
-
 /* An idiom's work is in its last micro-op; at most a load comes before it. */
 static void mark_idiom(const struct decoder *decoder, struct cracker *cracker, unsigned first)
 {

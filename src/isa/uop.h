@@ -19,18 +19,19 @@ enum reg {
     REG_PREDICATE = 16,
     REG_INT = 32,
     REG_VECTOR = 64,
-    REG_X87 = 96, /* the whole x87 stack counts as one register */
-    REG_COUNT = 97,
+    REG_X87 = 96,   /* the whole x87 stack counts as one register */
+    REG_SPARE = 97, /* further integer registers, for traces that number more than 32 */
+    REG_COUNT = REG_SPARE + 128,
 };
 
 static inline bool reg_is_int(uint8_t reg)
 {
-    return reg >= REG_INT && reg < REG_VECTOR;
+    return (reg >= REG_INT && reg < REG_VECTOR) || (reg >= REG_SPARE && reg < REG_COUNT);
 }
 
 static inline bool reg_is_vector(uint8_t reg)
 {
-    return reg >= REG_VECTOR;
+    return reg >= REG_VECTOR && reg < REG_SPARE;
 }
 
 static inline bool reg_is_flags(uint8_t reg)
