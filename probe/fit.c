@@ -5,8 +5,8 @@
 
 enum { ROUGH_SIGNAL = 12, CLEAR_SIGNAL = 25 };
 
-/* The fit knows nothing of prefetching, which takes room in the cache. */
-static const double MODEL_ERROR = 1.05;
+/* Prefetched lines take room that the fit does not count, so a cache may be this much larger. */
+static const double PREFETCH_ROOM = 1.15;
 
 struct fit {
     double error;
@@ -100,7 +100,6 @@ struct knee infer_random_misses(const struct curve *curve, double grain, double 
     struct knee knee = fit_capacity(&near, grain, min_cost, CLEAR_SIGNAL);
     if (knee.doubt)
         knee = fit_capacity(curve, grain, min_cost, CLEAR_SIGNAL);
-    knee.low /= MODEL_ERROR;
-    knee.high *= MODEL_ERROR;
+    knee.high *= PREFETCH_ROOM;
     return knee;
 }
