@@ -4,25 +4,24 @@
 #include <math.h>
 #include <string.h>
 
-/* As UTF-8. Windows saves UTF-16, with a byte-order mark. */
-static char *load_text(const char *path, size_t most_mib, const char *writer, size_t *length,
-                       GError **error)
+/* Windows saves UTF-16, with a byte-order mark. */
+char *document_text(const char *path, size_t most_mib, const char *remedy, size_t *length,
+                    GError **error)
 {
     size_t most_bytes = most_mib << 20;
-    g_autofree char *bytes = g_malloc(most_bytes + 1);
+    g_autofree char *bytes = g_malloc0(most_bytes + 1);
     FILE *file = fopen(g_str_equal(path, "-") ? "/dev/stdin" : path, "rbe");
     size_t count = file ? fread(bytes, 1, most_bytes + 1, file) : 0;
     int problem = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);
     if (problem || !count || count > most_bytes) {
-        g_autofree char *too_large =
-            g_strdup_printf("over %zu MiB, which is too large for results", most_mib);
-        (void)fail(error, "%s; give a file that `%s` wrote",
+        g_autofree char *too_large = g_strdup_printf("over %zu MiB, which is too large", most_mib);
+        (void)fail(error, "%s; %s",
                    problem ? g_strerror(problem)
                    : count ? too_large
                            : "it is empty",
-                   writer);
+                   remedy);
         return NULL;
     }
     bool is_utf16 = (unsigned char)bytes[0] >= 0xfe;
@@ -33,7 +32,7 @@ static char *load_text(const char *path, size_t most_mib, const char *writer, si
     return text ? text : g_steal_pointer(&bytes);
 }
 
-static json_t *parse(const char *text, size_t length, const char *writer, GError **error)
+static json_t *parse(const char *text, size_t length, const char *remedy, GError **error)
 {
     size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t problem;
@@ -43,7 +42,6 @@ static json_t *parse(const char *text, size_t length, const char *writer, GError
         return root;
     bool is_cut_short = json_error_code(&problem) == json_error_premature_end_of_input ||
                         (size_t)problem.position == length - mark;
-    g_autofree char *remedy = g_strdup_printf("give a file that `%s` wrote", writer);
     (void)fail(error, "line %d is not JSON: %s; %s", problem.line, problem.text,
                is_cut_short ? "the file may have been cut short, so copy it again" : remedy);
     return NULL;
@@ -52,8 +50,9 @@ static json_t *parse(const char *text, size_t length, const char *writer, GError
 json_t *document_load(const char *path, size_t most_mib, const char *writer, GError **error)
 {
     size_t length;
-    g_autofree char *text = load_text(path, most_mib, writer, &length, error);
-    return text ? parse(text, length, writer, error) : NULL;
+    g_autofree char *remedy = g_strdup_printf("give a file that `%s` wrote", writer);
+    g_autofree char *text = document_text(path, most_mib, remedy, &length, error);
+    return text ? parse(text, length, remedy, error) : NULL;
 }
 
 const char *document_name(const char *path)

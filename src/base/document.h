@@ -11,6 +11,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
  * real. An error names `writer`, the command that writes such files, but not the path. */
 json_t *document_load(const char *path, size_t most_mib, const char *writer, GError **error);
 
+/* Any such file's text, as UTF-8 that ends with a NUL. An error ends with `remedy`. */
+char *document_text(const char *path, size_t most_mib, const char *remedy, size_t *length,
+                    GError **error);
+
 /* The path as a message gives it. */
 const char *document_name(const char *path);
 

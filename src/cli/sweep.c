@@ -1,8 +1,131 @@
+/* sweep.c: `cputwin sweep`. */
 #include "cli/commands.h"
+#include "cli/run_options.h"
+#include "cli/sweep_options.h"
+#include "report/format.h"
+#include "report/output.h"
+#include "report/sweep_export.h"
+#include "report/sweep_page.h"
+#include "report/sweep_table.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { EXIT_POINT_FAILED = 1, MOST_FAILURES_SHOWN = 20, STATUS_WIDTH = 40 };
+
+/* With no `what`, it clears the line. */
+static void show_progress(const char *what, size_t done, size_t total)
+{
+    if (tcgetpgrp(STDERR_FILENO) == getpgrp())
+        fprintf(stderr, "%-*s\r", STATUS_WIDTH,
+                what ? format_text("[%zu of %zu %s]", done, total, what).text : "");
+}
+
+/* By run's own parser, so that a mistake fails at once, and not in every point. */
+static bool check_run_options(const struct workload *workload, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "sweep");
+    for (unsigned i = 0; i < workload->options->len; i++)
+        g_strv_builder_add(builder, workload->options->pdata[i]);
+    g_strv_builder_add_many(builder, workload->trace ? "--trace" : "--", "workload", NULL);
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    struct run_options parsed = {0};
+    bool ok = run_options_parse(&parsed, argv, error) || study_blame(workload->location, error);
+    run_options_clear(&parsed);
+    return ok;
+}
+
+static bool check(const struct sweep_options *options, GError **error)
+{
+    const struct study *study = options->study;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, options->study_path ? options->study_path : "", NULL);
+    for (unsigned i = 0; i < study->machines->len; i++)
+        g_strv_builder_add(builder, ((struct variant *)study->machines->pdata[i])->machine);
+    for (unsigned i = 0; i < study->workloads->len; i++) {
+        const struct workload *workload = study->workloads->pdata[i];
+        if (!check_run_options(workload, error))
+            return false;
+        if (workload->command)
+            g_strv_builder_addv(builder, (const char **)workload->command);
+        g_strv_builder_add_many(builder, workload->trace ? workload->trace : workload->input, NULL);
+    }
+    g_auto(GStrv) inputs = g_strv_builder_end(builder);
+    return output_check_all(options->paths, SWEEP_OUTPUT_COUNT, inputs, error);
+}
+
+static void print_problems(const struct sweep *sweep)
+{
+    for (unsigned i = 0; i < sweep->warnings->len; i++) {
+        g_autofree char *text = format_printable(sweep->warnings->pdata[i], SIZE_MAX);
+        fprintf(stderr, "warning: %s\n", text);
+    }
+    size_t failures = 0;
+    for (size_t i = 0; i < sweep->point_count; i++) {
+        const struct point *point = &sweep->points[i];
+        if (!point->error || ++failures > MOST_FAILURES_SHOWN)
+            continue;
+        g_autofree char *name = format_printable(point->workload->name, SWEEP_LABEL_WIDTH);
+        g_autofree char *label = sweep_design_label(sweep, point->design, NULL);
+        g_autofree char *text = format_printable(point->error, SIZE_MAX);
+        fprintf(stderr, "cputwin: %s on %s failed: %s\n", name, label, text);
+    }
+    if (failures > MOST_FAILURES_SHOWN)
+        fprintf(stderr, "cputwin: %zu more points failed; --csv gives each one's error\n",
+                failures - MOST_FAILURES_SHOWN);
+}
+
+static bool write_output(const char *path, char *(*writer)(const struct sweep *sweep),
+                         const struct sweep *sweep)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = writer(sweep);
+    return output_write(path, text, &error) || complain(error, false);
+}
+
+/* One that fails does not cost the others. */
+static bool write_outputs(const struct sweep_options *options, const struct sweep *sweep)
+{
+    static char *(*const writers[SWEEP_OUTPUT_COUNT])(const struct sweep *sweep) = {
+        [SWEEP_CSV] = sweep_csv, [SWEEP_JSON] = sweep_json, [SWEEP_HTML] = sweep_page};
+    bool ok = true, takes_stdout = false;
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    for (size_t i = 0; i < SWEEP_OUTPUT_COUNT; i++) {
+        const char *path = options->paths[i];
+        ok &= !path || write_output(path, writers[i], sweep);
+        takes_stdout |= g_strcmp0(path, "-") == 0 || g_strcmp0(path, "/dev/stdout") == 0;
+    }
+    return (takes_stdout || write_output("-", sweep_text, sweep)) && ok;
+}
+
+static int run_sweep(struct sweep_options *options, GError **error)
+{
+    g_autoptr(sweep_t) sweep = check(options, error) ? sweep_new(options->study, error) : NULL;
+    if (!sweep)
+        return EXIT_BAD_INPUT;
+    options->runner.on_progress = show_progress;
+    bool ok = runner_run(sweep, &options->runner, error);
+    show_progress(NULL, 0, 0);
+    if (!ok)
+        return (*error)->domain == error_domain() && (*error)->code > RUNNER_SIGNAL_BASE
+                   ? (*error)->code
+                   : EXIT_BAD_INPUT;
+    bool is_written = write_outputs(options, sweep);
+    print_problems(sweep);
+    return !is_written ? EXIT_BAD_INPUT : sweep_count(sweep).failed ? EXIT_POINT_FAILED : 0;
+}
 
 int command_sweep(char **argv)
 {
-    return EXIT_BAD_INPUT;
+    g_autoptr(GError) error = NULL;
+    if (g_strv_length(argv) == 4 && g_str_equal(argv[1], RUNNER_TASK_OPTION))
+        return runner_run_planned(argv[2], argv[3], &error) ? 0
+                                                            : complain(error, EXIT_POINT_FAILED);
+    g_auto(sweep_options_t) options = {0};
+    int status =
+        sweep_options_parse(&options, argv, &error) ? run_sweep(&options, &error) : EXIT_BAD_INPUT;
+    return error ? complain(error, status) : status;
 }

@@ -111,6 +111,15 @@ void axis_finish(struct axis *axis, bool is_rounded)
         tick_decimal(axis, is_rounded);
 }
 
+void axis_finish_close(struct axis *axis)
+{
+    double margin = fmax((axis->high - axis->low) / 16, fabs(axis->high) / 200);
+    axis->low = axis->low < 0 ? axis->low - margin : fmax(0, axis->low - margin);
+    axis->high += margin;
+    axis->has_fractions = true;
+    axis_finish(axis, false);
+}
+
 double axis_pixel(const struct axis *axis, double value)
 {
     double share = axis->scale == AXIS_LINEAR

@@ -33,5 +33,8 @@ void axis_include(struct axis *axis, double value);
 /* Call once all values are in. With `is_rounded`, the range grows towards the next ticks. */
 void axis_finish(struct axis *axis, bool is_rounded);
 
+/* The same for a linear axis that is to span only its values, with a margin. */
+void axis_finish_close(struct axis *axis);
+
 double axis_pixel(const struct axis *axis, double value);
 struct short_text axis_label(const struct axis *axis, double value);

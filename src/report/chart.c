@@ -53,8 +53,12 @@ static void fit_axes(struct plot *plot)
     if (!chart->is_steps && plot->frame.y.low > 1e-3 &&
         plot->frame.y.high > LOG_Y_RATIO * plot->frame.y.low)
         plot->frame.y.scale = AXIS_DECIMAL;
-    axis_include(&plot->frame.y, 0);
     axis_finish(&plot->frame.x, false);
+    if (chart->is_y_close && plot->frame.y.scale == AXIS_LINEAR) {
+        axis_finish_close(&plot->frame.y);
+        return;
+    }
+    axis_include(&plot->frame.y, 0);
     axis_finish(&plot->frame.y, true);
 }
 

@@ -28,8 +28,9 @@ struct chart_mark {
 struct chart {
     const char *title, *x_label, *y_label; /* the title is only for screen readers */
     bool log_x;
-    bool is_wide;  /* as the page is */
-    bool is_steps; /* the points are only corners: they get no dots, and y stays linear */
+    bool is_wide;    /* as the page is */
+    bool is_steps;   /* the points are only corners: they get no dots, and y stays linear */
+    bool is_y_close; /* y spans only the values, as suits ratios near 1 */
     const struct chart_series *series; /* the first is the subject, on which the marks sit */
     size_t series_count;
     const struct chart_mark *marks;

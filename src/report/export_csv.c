@@ -1,20 +1,9 @@
 /* export_csv.c: every line's costs, for a spreadsheet. */
+#include "report/csv.h"
 #include "report/exports.h"
 #include "report/source_text.h"
 
 #include <inttypes.h>
-#include <string.h>
-
-/* An apostrophe keeps a spreadsheet from taking the text for a formula. */
-static void add_text(GString *out, const char *text)
-{
-    g_autoptr(GString) cell = g_string_new(text);
-    g_string_replace(cell, "\"", "\"\"", 0);
-    g_autofree char *valid = g_utf8_make_valid(cell->str, -1);
-    char first = valid[strspn(valid, " ")];
-    g_string_append_printf(out, "\"%s%s\",", first && strchr("=+-@\t\r\n", first) ? "'" : "",
-                           valid);
-}
 
 static void add_line(GString *out, const struct machine_result *machine,
                      const struct line_result *line)
@@ -28,8 +17,10 @@ static void add_line(GString *out, const struct machine_result *machine,
                                  line->source.own.path,
                                  label,
                                  text ? g_strchug(text) : NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        add_text(out, texts[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        csv_add_text(out, texts[i]);
+        g_string_append_c(out, ',');
+    }
     struct costs costs = tally_costs(line->tally);
     g_string_append_printf(out, "%" PRIu64, line->cycles);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
