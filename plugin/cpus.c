@@ -113,6 +113,7 @@ void cpus_leave_open(int64_t fd)
     const struct list *list = g_steal_pointer(&opening.list);
     if (!list)
         return;
+    plugin.stream->counted_cpus = true;
     guest_write(opening.address, opening.original, sizeof stand_in);
     int copy = fd >= 0 ? memfd_create("cpus", MFD_CLOEXEC) : -1;
     if (copy >= 0) {
@@ -132,6 +133,7 @@ static long exchange_affinity(bool sets, pid_t tid, size_t bytes, void *mask)
     else if (bytes * 8 < plugin.stream->cpu_count)
         return errno = EINVAL, -1;
     const struct answer *answer = writer_ask(question);
+    plugin.stream->counted_cpus = true;
     if (answer->error)
         return errno = answer->error, -1;
     if (!sets)

@@ -88,7 +88,7 @@ struct stream {
     struct bell news_bell;
     _Atomic uint64_t returns; /* from system calls, so far */
     uint64_t random;
-    atomic_bool read_clock;
+    atomic_bool read_clock, counted_cpus;
     struct timer_call timer_call;
 
     /* The simulator writes these. */

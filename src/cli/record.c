@@ -2,48 +2,162 @@
 #include "champsim/champsim.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "report/format.h"
+#include "report/output.h"
 #include "report/progress.h"
+#include "source/program.h"
 #include "source/qemu.h"
 #include "trace/trace.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
+
+static const char summary[] =
+    "Executes a program, and writes a trace that `cputwin run --trace FILE` replays on any "
+    "machine,\n"
+    "without QEMU or the program. The program keeps its input, output and exit status.\n"
+    "\n"
+    "Examples: cputwin record -m cortex-a72 -o sort.trace -- ./sort\n"
+    "          cputwin record --champsim --skip 1G --max 100M -o sort.champsim.xz -- ./sort";
+
+/* They have every extension, so any program runs. */
+static const char *const default_machines[ISA_COUNT] = {
+    [ISA_AARCH64] = "olympus", [ISA_X86_64] = "zen5", [ISA_RISCV64] = "five-stage"};
+
+struct request {
+    char **command, **machines, **overrides;
+    char *path, *skip_text, *max_text;
+    gboolean is_champsim, is_untimed, smt;
+    uint64_t skip, max;
+};
+
+static bool check(const struct request *request, GError **error)
+{
+    if (!request->command[0])
+        return fail(error, "no program to record; write it after --, as in `cputwin record -o "
+                           "program.trace -- ./program`");
+    if (!request->path || g_str_equal(request->path, "-"))
+        return fail(error, "name a file for the trace with -o; standard output is the program's");
+    if (request->machines && request->machines[1])
+        return fail(error, "a trace is recorded on one machine; give the others to `cputwin run "
+                           "--trace`");
+    return !request->skip_text || request->is_champsim ||
+           fail(error,
+                "--skip is for --champsim, since a replay needs the program's start; give it "
+                "to `cputwin run --trace`");
+}
+
+static bool parse(struct request *request, char **argv, GError **error)
+{
+    /* clang-format off */
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request->path, "The trace", "FILE"},
+        LIST("machine", 'm', request->machines, "MACHINE", "The one whose extensions, processors and clock the program sees (default: one with every extension)"),
+        LIST("set", 0, request->overrides, "KEY=VALUE", "Change a value of it; see `cputwin machine keys`"),
+        FLAG("smt", request->smt, "Pair threads on a core"),
+        FLAG("untimed", request->is_untimed, "Record faster, with a clock of a cycle an instruction; exact for one thread that reads no clock"),
+        TEXT("max", request->max_text, "N", "Write only N instructions, and end the program there"),
+        FLAG("champsim", request->is_champsim, "Write ChampSim's format, compressed if FILE ends in .gz or .xz"),
+        TEXT("skip", request->skip_text, "N", "With --champsim, leave out the first N instructions"),
+        {0},
+    };
+    /* clang-format on */
+    request->command = parse_options(argv, "-- PROGRAM [ARG...]", summary, entries, true, error);
+    return request->command && check(request, error) &&
+           parse_count("--skip", request->skip_text, 0, 1e15, &request->skip, error) &&
+           parse_count("--max", request->max_text, 1, 1e15, &request->max, error);
+}
+
+static void request_clear(struct request *request)
+{
+    g_strfreev(request->command);
+    g_strfreev(request->machines);
+    g_strfreev(request->overrides);
+    g_free(request->path);
+    g_free(request->skip_text);
+    g_free(request->max_text);
+}
+
+/* Returns the one machine, once it is sure that the trace can be written and costs no input. */
+static GPtrArray *prepare(const struct request *request, GError **error)
+{
+    const char *ld_prefix = g_getenv("QEMU_LD_PREFIX");
+    g_autofree char *path = program_search(request->command[0], error);
+    g_autoptr(program_t) program =
+        path ? program_open(path, request->command, ld_prefix ? ld_prefix : "", error) : NULL;
+    if (!program)
+        return NULL;
+    char *name = request->machines ? request->machines[0] : (char *)default_machines[program->isa];
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, name, path, NULL);
+    g_strv_builder_addv(builder, (const char **)request->command + 1);
+    g_auto(GStrv) inputs = g_strv_builder_end(builder);
+    g_autoptr(GPtrArray) machines =
+        load_machines((char *[]){name, NULL}, request->overrides, error);
+    return machines && (!request->smt || check_smt(machines, error)) &&
+                   output_check_all(&request->path, 1, inputs, error)
+               ? g_steal_pointer(&machines)
+               : NULL;
+}
+
+static struct results *record(const struct request *request, struct machine *machine,
+                              GError **error)
+{
+    bool is_untimed = request->is_untimed || request->is_champsim;
+    struct job job = {
+        .command = request->command,
+        .machines = &machine,
+        .machine_count = 1,
+        .options = {.smt = request->smt,
+                    .region = {.skip = is_untimed ? TRACE_SKIP_ALL : 0, .ignores_markers = true}},
+        .on_progress = progress_show};
+    struct journal *writer = job.options.journal =
+        request->is_champsim
+            ? champsim_writer_new(request->path, request->skip, request->max, error)
+            : trace_writer_new(request->path, &job, error);
+    if (!writer)
+        return NULL;
+    writer->most_instructions = request->max ? request->skip + request->max : 0;
+    writer->ignores_figures = true;
+    g_autoptr(results_t) results = qemu_run(&job, error);
+    progress_clear();
+    bool is_written = (request->is_champsim ? champsim_writer_finish : trace_writer_finish)(
+        writer, results, results ? error : NULL);
+    return is_written ? g_steal_pointer(&results) : NULL;
+}
+
+static void report(const struct request *request, const struct results *results)
+{
+    g_autofree char *path = format_printable(request->path, SIZE_MAX);
+    g_autofree char *name = format_printable(results->machines[0].name, SIZE_MAX);
+    struct trace_summary trace;
+    struct stat status;
+    if (!request->is_champsim && trace_summarise(request->path, &trace, NULL) &&
+        stat(request->path, &status) == 0)
+        fprintf(stderr, "Wrote %s: %s instructions on %s, in %s bytes (%s each)\n", path,
+                format_count(trace.instructions).text, name,
+                format_count((uint64_t)status.st_size).text,
+                format_figure(ratio((double)status.st_size, (double)trace.instructions)).text);
+    else
+        fprintf(stderr, "Wrote %s\n", path);
+    for (unsigned i = 0; i < results->warnings->len; i++) {
+        g_autofree char *warning = format_printable(results->warnings->pdata[i], SIZE_MAX);
+        fprintf(stderr, "warning: %s\n", warning);
+    }
+}
 
 int command_record(char **argv)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) names = NULL;
-    g_autofree char *path = NULL, *skip_text = NULL, *max_text = NULL;
-    gboolean is_champsim = false;
-    const GOptionEntry entries[] = {
-        LIST("machine", 'm', names, "MACHINE", "A shipped machine or a file"),
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "The trace", "FILE"},
-        FLAG("champsim", is_champsim, "Write ChampSim's format"),
-        TEXT("skip", skip_text, "N", "Leave out the first N instructions"),
-        TEXT("max", max_text, "N", "Write only N instructions"),
-        {0},
-    };
-    g_auto(GStrv) command =
-        parse_options(argv, "-- PROGRAM [ARG...]", "Writes a trace.", entries, true, &error);
-    uint64_t skip = 0, max = 0;
-    g_autoptr(GPtrArray) machines = command ? load_machines(names, NULL, &error) : NULL;
-    if (!machines || !parse_count("--skip", skip_text, 0, 1e15, &skip, &error) ||
-        !parse_count("--max", max_text, 1, 1e15, &max, &error))
-        return complain(error, EXIT_BAD_INPUT);
-    struct job job = {.command = command,
-                      .machines = (struct machine **)machines->pdata,
-                      .machine_count = 1,
-                      .on_progress = progress_show};
-    struct journal *writer = job.options.journal =
-        is_champsim ? champsim_writer_new(path, skip, max, &error)
-                    : trace_writer_new(path, &job, &error);
-    if (!writer)
-        return complain(error, EXIT_BAD_INPUT);
-    g_autoptr(results_t) results = qemu_run(&job, &error);
-    progress_clear();
-    if (!(is_champsim ? champsim_writer_finish : trace_writer_finish)(writer, results,
-                                                                      results ? &error : NULL))
-        return complain(error, EXIT_BAD_INPUT);
-    for (unsigned i = 0; i < results->warnings->len; i++)
-        fprintf(stderr, "warning: %s\n", (char *)results->warnings->pdata[i]);
-    return results->exit_status;
+    struct request request = {0};
+    g_autoptr(GPtrArray) machines =
+        parse(&request, argv, &error) ? prepare(&request, &error) : NULL;
+    g_autoptr(results_t) results = machines ? record(&request, machines->pdata[0], &error) : NULL;
+    if (results)
+        report(&request, results);
+    request_clear(&request);
+    if (results)
+        return results->exit_status;
+    bool was_stopped = error->domain == error_domain() && error->code > ERROR_NOT_FOUND;
+    return complain(error, was_stopped ? error->code : EXIT_BAD_INPUT);
 }

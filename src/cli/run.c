@@ -14,11 +14,13 @@
 #include "trace/trace.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static bool check_outputs(const struct run_options *options, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)options->machines);
+    if (options->machines)
+        g_strv_builder_addv(builder, (const char **)options->machines);
     const char *input = options->trace ? options->trace : options->command[0];
     g_autofree char *program = options->trace ? NULL : g_find_program_in_path(input);
     g_strv_builder_add(builder, program ? program : input);
@@ -62,10 +64,13 @@ static struct results *simulate(const struct run_options *options, GPtrArray *ma
         options->has_what_if ? what_if_add_machines(machines, options->lifts, error) : NULL;
     if (options->has_what_if && !what_ifs)
         return NULL;
-    struct job job = {options->command,     (struct machine **)machines->pdata,
-                      machines->len,        options->simulation,
-                      options->copies,      progress_show,
-                      options->quits_at_max};
+    struct job job = {.command = options->command,
+                      .machines = (struct machine **)machines->pdata,
+                      .machine_count = machines->len,
+                      .options = options->simulation,
+                      .copies = options->copies,
+                      .on_progress = progress_show,
+                      .quits_when_full = options->quits_at_max};
     job.options.unprofiled_count = what_ifs ? what_ifs->len : 0;
     struct results *results = run_job(&job, options->trace, error);
     progress_clear();
@@ -80,9 +85,30 @@ static struct results *simulate(const struct run_options *options, GPtrArray *ma
     return results;
 }
 
+/* The shipped machine that a trace was recorded on. */
+static GPtrArray *load_recorded_machine(const struct run_options *options, GError **error)
+{
+    g_autofree char *recorded_digest = NULL;
+    g_autofree char *name = trace_machine(options->trace, &recorded_digest, error);
+    g_autoptr(machine_t) machine =
+        name && !strchr(name, '/') ? machine_load(name, NULL, NULL) : NULL;
+    g_autofree char *digest = machine ? machine_digest(machine) : NULL;
+    if (digest && g_str_equal(digest, recorded_digest))
+        return load_machines((char *[]){name, NULL}, options->overrides, error);
+    if (name)
+        (void)fail(error,
+                   "%s was recorded on %s, with a file or settings that it does not hold; name a "
+                   "machine with -m",
+                   options->trace, name);
+    return NULL;
+}
+
 static bool run(const struct run_options *options, int *status, GError **error)
 {
-    g_autoptr(GPtrArray) machines = load_machines(options->machines, options->overrides, error);
+    g_autoptr(GPtrArray) machines =
+        !options->machines && options->trace && trace_recognise(options->trace)
+            ? load_recorded_machine(options, error)
+            : load_machines(options->machines, options->overrides, error);
     if (!machines || !check_outputs(options, error) ||
         (options->simulation.smt && !check_smt(machines, error)))
         return false;

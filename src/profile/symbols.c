@@ -1,29 +1,12 @@
 #include "profile/symbols.h"
 
 #include "isa/llvm_shim.h"
+#include "profile/symbol_tables.h"
 
 #include <dwarf.h>
 #include <glib.h>
 #include <inttypes.h>
 #include <string.h>
-
-#define NO_FUNCTION UINT64_MAX
-
-struct symbol {
-    uint64_t start, end;
-    const char *name; /* NULL if only the unwind table knows it */
-    bool is_sized, is_weak;
-};
-
-struct symbols {
-    char *file_name;
-    GRegex *suffix;
-    Dwfl *dwfl;
-    Dwfl_Module *module;
-    Elf *elf;
-    struct sources *sources; /* NULL until they are needed */
-    GArray *functions;       /* sorted by start, which is unique */
-};
 
 /* Of several names for one address, `write` reads better than `__write`, and `memcmp` than its
  * weak alias `bcmp`. */
@@ -72,6 +55,19 @@ static void add_symbols(struct symbols *symbols, Dwfl_Module *module)
     }
 }
 
+static void add_variables(struct symbols *symbols, Dwfl_Module *module)
+{
+    for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
+        GElf_Sym symbol;
+        const char *name = dwfl_module_getsym(module, i, &symbol, NULL);
+        if (!name || GELF_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx == SHN_UNDEF)
+            continue;
+        struct symbol variable = {
+            .start = symbol.st_value, .end = symbol.st_value + symbol.st_size, .name = name};
+        g_array_append_val(symbols->variables, variable);
+    }
+}
+
 /* The unwinder's search table lists where every function starts, stripped or not. */
 static void add_unwind_table(struct symbols *symbols, const GElf_Phdr *segment)
 {
@@ -109,46 +105,65 @@ static void sort_functions(GArray *array)
     g_array_set_size(array, kept);
 }
 
+static void read_tables(struct symbols *symbols)
+{
+    GElf_Addr bias;
+    if (!symbols->module || !(symbols->elf = dwfl_module_getelf(symbols->module, &bias)))
+        return;
+    add_symbols(symbols, symbols->module);
+    add_variables(symbols, symbols->module);
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(symbols->elf, i, &header); i++) {
+        struct segment segment = {header.p_offset, header.p_filesz, header.p_vaddr,
+                                  (header.p_flags & PF_X) != 0};
+        if (header.p_type == PT_LOAD)
+            g_array_append_val(symbols->segments, segment);
+        if (header.p_type == PT_GNU_EH_FRAME)
+            add_unwind_table(symbols, &header);
+    }
+    sort_functions(symbols->functions);
+}
+
 struct symbols *symbols_open(const char *path)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     g_unsetenv("DEBUGINFOD_URLS"); /* a report must not wait for the network */
     struct symbols *symbols = g_new0(struct symbols, 1);
     symbols->file_name = *path ? g_path_get_basename(path) : g_strdup("generated code");
+    symbols->segments = g_array_new(false, false, sizeof(struct segment));
     symbols->functions = g_array_new(false, false, sizeof(struct symbol));
+    symbols->variables = g_array_new(false, false, sizeof(struct symbol));
     symbols->suffix = g_regex_new("@|\\.((constprop|isra|part|lto_priv|llvm)\\.[0-9]|cold(\\.|$))",
                                   G_REGEX_RAW, 0, NULL);
     symbols->dwfl = dwfl_begin(&callbacks);
-    Dwfl_Module *module = dwfl_report_elf(symbols->dwfl, path, path, -1, 0, true);
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        symbols->module = dwfl_report_elf(symbols->dwfl, path, path, -1, 0, true);
     dwfl_report_end(symbols->dwfl, NULL, NULL);
-    GElf_Addr bias;
-    if (!module || !(symbols->elf = dwfl_module_getelf(module, &bias)))
-        return symbols;
-    add_symbols(symbols, symbols->module = module);
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(symbols->elf, i, &segment); i++)
-        if (segment.p_type == PT_GNU_EH_FRAME)
-            add_unwind_table(symbols, &segment);
-    sort_functions(symbols->functions);
+    if (!symbols_restore(symbols, path))
+        read_tables(symbols);
     return symbols;
 }
 
 void symbols_close(struct symbols *symbols)
 {
     g_clear_pointer(&symbols->sources, sources_close);
+    g_clear_pointer(&symbols->saved_lines, g_variant_unref);
+    g_clear_pointer(&symbols->saved_texts, g_ptr_array_unref);
     dwfl_end(symbols->dwfl);
     g_regex_unref(symbols->suffix);
+    g_array_unref(symbols->segments);
     g_array_unref(symbols->functions);
+    g_array_unref(symbols->variables);
     g_free(symbols->file_name);
     g_free(symbols);
 }
 
 bool symbols_address(const struct symbols *symbols, uint64_t offset, uint64_t *address)
 {
-    GElf_Phdr segment;
-    for (int i = 0; symbols->elf && gelf_getphdr(symbols->elf, i, &segment); i++) {
-        *address = offset - segment.p_offset + segment.p_vaddr;
-        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
+    for (unsigned i = 0; i < symbols->segments->len; i++) {
+        const struct segment *segment = &g_array_index(symbols->segments, struct segment, i);
+        *address = offset - segment->offset + segment->address;
+        if (offset - segment->offset < segment->bytes)
             return true;
     }
     return false;
@@ -199,6 +214,8 @@ struct source_place symbols_source(struct symbols *symbols, uint64_t offset)
     uint64_t address;
     if (!symbols_address(symbols, offset, &address))
         return (struct source_place){0};
+    if (symbols->saved_lines)
+        return symbols_saved_source(symbols, address);
     if (!symbols->sources)
         symbols->sources = sources_open(symbols->module);
     return sources_find(symbols->sources, address);
@@ -206,36 +223,29 @@ struct source_place symbols_source(struct symbols *symbols, uint64_t offset)
 
 bool symbols_bias(const struct symbols *symbols, uint64_t start, uint64_t offset, uint64_t *bias)
 {
-    GElf_Phdr segment;
-    for (int i = 0; symbols->elf && gelf_getphdr(symbols->elf, i, &segment); i++) {
-        *bias = start - offset + segment.p_offset - segment.p_vaddr;
-        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+    for (unsigned i = 0; i < symbols->segments->len; i++) {
+        const struct segment *segment = &g_array_index(symbols->segments, struct segment, i);
+        *bias = start - offset + segment->offset - segment->address;
+        if (segment->is_code)
             return true;
     }
     return false;
 }
 
-/* The name of the symbol at `index`, without a version or the number of a function's static. */
-static char *variable_name(const struct symbols *symbols, int index, GElf_Sym *symbol)
+/* Without a version, or the number of a function's static. */
+static char *variable_name(const struct symbol *variable)
 {
-    const char *name = dwfl_module_getsym(symbols->module, index, symbol, NULL);
-    if (!name || GELF_ST_TYPE(symbol->st_info) != STT_OBJECT || symbol->st_shndx == SHN_UNDEF)
-        return NULL;
-    g_autofree char *plain = g_strndup(name, strcspn(name, "@."));
-    return mc_demangle(*plain ? plain : name);
+    g_autofree char *plain = g_strndup(variable->name, strcspn(variable->name, "@."));
+    return mc_demangle(*plain ? plain : variable->name);
 }
 
 char *symbols_variable_at(const struct symbols *symbols, uint64_t address, uint64_t *start)
 {
-    for (int i = 1, count = dwfl_module_getsymtab(symbols->module); i < count; i++) {
-        GElf_Sym symbol;
-        char *name = dwfl_module_getsym(symbols->module, i, &symbol, NULL) &&
-                             address - symbol.st_value < symbol.st_size
-                         ? variable_name(symbols, i, &symbol)
-                         : NULL;
-        if (name) {
-            *start = symbol.st_value;
-            return name;
+    for (unsigned i = 0; i < symbols->variables->len; i++) {
+        const struct symbol *variable = &g_array_index(symbols->variables, struct symbol, i);
+        if (address >= variable->start && address < variable->end) {
+            *start = variable->start;
+            return variable_name(variable);
         }
     }
     return NULL;
@@ -243,11 +253,11 @@ char *symbols_variable_at(const struct symbols *symbols, uint64_t address, uint6
 
 uint64_t symbols_find_variable(const struct symbols *symbols, const char *name)
 {
-    for (int i = 1, count = dwfl_module_getsymtab(symbols->module); i < count; i++) {
-        GElf_Sym symbol;
-        g_autofree char *own = variable_name(symbols, i, &symbol);
-        if (own && g_str_equal(own, name))
-            return symbol.st_value;
+    for (unsigned i = 0; i < symbols->variables->len; i++) {
+        const struct symbol *variable = &g_array_index(symbols->variables, struct symbol, i);
+        g_autofree char *own = variable_name(variable);
+        if (g_str_equal(own, name))
+            return variable->start;
     }
     return 0;
 }

@@ -36,5 +36,5 @@ char *symbols_variable_at(const struct symbols *symbols, uint64_t address, uint6
 /* Its address, or 0. */
 uint64_t symbols_find_variable(const struct symbols *symbols, const char *name);
 
-/* NULL if the file could not be read. */
+/* NULL if the file could not be read, or is not the one whose symbols were saved. */
 Dwfl_Module *symbols_module(const struct symbols *symbols);

@@ -161,10 +161,16 @@ void block_refresh(const struct simulation *simulation, struct timed_block *bloc
     block->is_current = simulation->region.has_started;
 }
 
+void simulation_forget_latest(struct simulation *simulation)
+{
+    JOURNAL_TELL(simulation, ENTRY_FORGET_LATEST);
+    simulation->latest = NULL;
+}
+
 void simulation_drop_block(struct simulation *simulation, struct timed_block *timed)
 {
     if (simulation->latest == timed)
-        simulation->latest = NULL;
+        simulation_forget_latest(simulation);
     if (--timed->users)
         return;
     if (simulation->options.journal)
@@ -214,9 +220,11 @@ void simulation_run(struct simulation *simulation, struct timed_block *block,
 uint64_t simulation_after_block(struct simulation *simulation)
 {
     const struct timed_block *block = simulation->latest;
-    if (block && block->is_call)
+    if (block && block->is_call) {
+        JOURNAL_TELL(simulation, ENTRY_AFTER_CALL);
         simulation->thread->caller = (struct place){
             block->place.path, block->place.offset + (block->block->end_pc - block->pc) - 1};
+    }
     return thread_cycle(simulation->thread);
 }
 

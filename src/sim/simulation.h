@@ -77,6 +77,9 @@ struct timed_block *simulation_add_block(struct simulation *simulation, struct b
                                          struct place place);
 void simulation_drop_block(struct simulation *simulation, struct timed_block *block);
 
+/* Nothing more is charged to the block that ran last. Dropping it does this too. */
+void simulation_forget_latest(struct simulation *simulation);
+
 /* These four apply to the thread that was entered. */
 void simulation_run(struct simulation *simulation, struct timed_block *block,
                     const access_t *accesses, uint64_t next_pc);

@@ -1,6 +1,7 @@
 #include "sim/threads.h"
 
 #include "memory/memory.h"
+#include "sim/journal.h"
 #include "sim/state.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ enum {
 struct thread *thread_new(struct simulation *simulation, struct space *space,
                           const struct moment *start)
 {
+    JOURNAL_TELL(simulation, ENTRY_THREAD_NEW, {space->number}, start);
     struct thread *thread = g_malloc0(sizeof *thread + simulation->count * sizeof(struct account));
     thread->number = ++simulation->thread_count;
     thread->space = space;
@@ -42,6 +44,7 @@ void thread_end(struct simulation *simulation, struct thread *thread)
 {
     account_close(simulation, thread);
     region_end_thread(simulation, thread);
+    JOURNAL_TELL(simulation, ENTRY_THREAD_END, {thread->number}); /* after its last moment */
     g_clear_pointer(&thread->stack, stack_free);
     g_ptr_array_remove_fast(simulation->threads, thread);
     g_free(thread);
@@ -51,6 +54,7 @@ void thread_enter(struct simulation *simulation, struct thread *thread)
 {
     if (simulation->thread == thread)
         return;
+    JOURNAL_TELL(simulation, ENTRY_THREAD_ENTER, {thread->number});
     put_aside(simulation);
     simulation->thread = thread;
     simulation->latest = thread->latest;
@@ -89,6 +93,7 @@ static struct cpu *drain_sibling(struct cpu *cpu)
 
 void thread_place(struct simulation *simulation, struct thread *thread, uint32_t number)
 {
+    JOURNAL_TELL(simulation, ENTRY_THREAD_PLACE, {thread->number, number});
     put_aside(simulation);
     thread->cpu = number;
     for (size_t i = 0; i < simulation->count; i++) {
@@ -111,6 +116,7 @@ void thread_place(struct simulation *simulation, struct thread *thread, uint32_t
 
 void thread_leave(struct simulation *simulation, struct thread *thread)
 {
+    JOURNAL_TELL(simulation, ENTRY_THREAD_LEAVE, {thread->number});
     put_aside(simulation);
     for (size_t i = 0; i < simulation->count; i++) {
         struct instance *instance = &simulation->instances[i];
@@ -133,6 +139,7 @@ void thread_leave(struct simulation *simulation, struct thread *thread)
 struct moment thread_moment(const struct simulation *simulation, const struct thread *thread)
 {
     struct moment moment = thread->ready;
+    moment.note = JOURNAL_TELL(simulation, ENTRY_MOMENT_OF, {thread->number});
     for (size_t i = 0; i < simulation->count && thread->accounts[i].cpu; i++)
         moment.cycles[i] = thread->accounts[i].cpu->charged.cycle;
     return moment;
@@ -147,6 +154,7 @@ uint64_t thread_cycle(const struct thread *thread)
 void thread_wake(const struct simulation *simulation, struct thread *thread,
                  const struct moment *moment, bool has_latency)
 {
+    JOURNAL_TELL(simulation, ENTRY_THREAD_WAKE, {thread->number, has_latency}, moment);
     for (size_t i = 0; i < simulation->count; i++) {
         const struct machine *machine = simulation->instances[i].machine;
         double latency = has_latency ? machine->kernel.wake_ns * machine->clock_ghz : 0;
@@ -158,8 +166,15 @@ void thread_wake(const struct simulation *simulation, struct thread *thread,
 void thread_wait(const struct simulation *simulation, struct thread *thread,
                  const struct moment *moment)
 {
+    JOURNAL_TELL(simulation, ENTRY_THREAD_WAIT, {thread->number}, moment);
     for (size_t i = 0; i < simulation->count; i++)
         core_wait(thread->accounts[i].cpu->core, moment->cycles[i]);
+}
+
+void thread_charge(struct simulation *simulation, enum kernel_cost cost, uint64_t count)
+{
+    JOURNAL_TELL(simulation, ENTRY_KERNEL, {cost, count});
+    simulation_kernel(simulation, cost, count);
 }
 
 struct cpu_time thread_cpu_time(const struct simulation *simulation, const struct thread *thread)
@@ -189,14 +204,25 @@ uint64_t simulation_cycle(const struct simulation *simulation, int64_t ns)
 
 struct moment simulation_latest(const struct simulation *simulation)
 {
-    struct moment moment = {0};
+    struct moment moment = {.note = JOURNAL_TELL(simulation, ENTRY_MOMENT_LATEST)};
     for (size_t i = 0; i < simulation->count; i++)
         moment.cycles[i] = simulation->instances[i].latest_cycle;
     return moment;
 }
 
+struct moment simulation_deadline(const struct simulation *simulation, const struct moment *now,
+                                  int64_t ns)
+{
+    struct moment moment = *now;
+    int64_t later_ns = ns - simulation_ns(simulation, now->cycles[0]);
+    moment.note = JOURNAL_TELL(simulation, ENTRY_MOMENT_DEADLINE, {(uint64_t)later_ns}, now);
+    moment.cycles[0] = simulation_cycle(simulation, ns);
+    return moment;
+}
+
 void simulation_sleep(struct simulation *simulation, int64_t ns)
 {
+    JOURNAL_TELL(simulation, ENTRY_SLEEP, {(uint64_t)MAX(ns, 0)});
     simulation->slept_ns += MAX(ns, 0);
 }
 

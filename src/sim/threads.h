@@ -11,6 +11,7 @@
 /* An instant, on each machine's clock. */
 struct moment {
     uint64_t cycles[SIMULATION_MAX_MACHINES];
+    uint64_t note; /* the journal's; 0 for none */
 };
 
 /* A process's memory. */
@@ -29,6 +30,7 @@ void space_free(struct simulation *simulation, struct space *space);
 /* Empties it, for a new program. */
 void space_clear(struct simulation *simulation, struct space *space);
 
+void space_name(struct simulation *simulation, struct space *space, const char *program);
 void space_add_code(struct simulation *simulation, struct space *space, struct mapping mapping);
 
 /* See chip_move_pages and pages_advise. */
@@ -36,6 +38,10 @@ void space_move_pages(struct simulation *simulation, const struct space *space, 
                       uint64_t bytes, uint64_t destination);
 void space_advise_pages(struct simulation *simulation, const struct space *space, uint64_t address,
                         uint64_t bytes, bool wants_huge);
+
+/* See layout_share. */
+void space_share(struct simulation *simulation, const struct space *space, uint64_t address,
+                 uint64_t bytes, uint64_t object);
 
 struct thread;
 
@@ -68,6 +74,9 @@ void thread_wake(const struct simulation *simulation, struct thread *thread,
 void thread_wait(const struct simulation *simulation, struct thread *thread,
                  const struct moment *moment);
 
+/* As simulation_kernel, and the journal hears of it. */
+void thread_charge(struct simulation *simulation, enum kernel_cost cost, uint64_t count);
+
 struct cpu_time {
     int64_t user_ns, kernel_ns;
 };
@@ -82,6 +91,10 @@ uint64_t simulation_cycle(const struct simulation *simulation, int64_t ns);
 
 /* The latest moment at which a thread left a processor. */
 struct moment simulation_latest(const struct simulation *simulation);
+
+/* The same as `now`, but on the first machine, when its clock shows `ns`. */
+struct moment simulation_deadline(const struct simulation *simulation, const struct moment *now,
+                                  int64_t ns);
 
 /* The clock moves on while no thread runs. */
 void simulation_sleep(struct simulation *simulation, int64_t ns);

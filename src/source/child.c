@@ -21,7 +21,11 @@ static void signal_all(int number, pid_t except)
             kill(pids[i], number);
 }
 
+/* What cputwin itself was started with, which each command inherits. */
+static struct sigaction inherited[NSIG];
+
 static volatile sig_atomic_t ignores_interrupt; /* as a shell's background jobs do */
+static volatile sig_atomic_t stop_signal;
 
 /* The terminal signals the program itself. A sender such as timeout(1) may signal twice at once. */
 static void relay(int number, siginfo_t *info, void *context)
@@ -38,6 +42,9 @@ static void relay(int number, siginfo_t *info, void *context)
         signal_all(number == SIGINT && ignores_interrupt ? SIGTERM : number, info->si_pid);
     if (is_stop)
         last_stop_us = now_us;
+    if (is_stop || number == SIGQUIT ||
+        (number == SIGHUP && inherited[SIGHUP].sa_handler != SIG_IGN))
+        stop_signal = number;
     errno = saved;
 }
 
@@ -66,9 +73,6 @@ static void set_streams(enum child_streams streams)
     for (int fd = STDOUT_FILENO; streams == STREAMS_SILENT && fd <= STDERR_FILENO; fd++)
         replace_descriptor(fd, "/dev/null", O_WRONLY);
 }
-
-/* What cputwin itself was started with, which each command inherits. */
-static struct sigaction inherited[NSIG];
 
 static void take_signals(void)
 {
@@ -147,6 +151,11 @@ bool child_all_have_ended(void)
 void child_kill_all(void)
 {
     signal_all(SIGKILL, 0);
+}
+
+int child_stop_signal(void)
+{
+    return stop_signal;
 }
 
 int child_collect_status(void)

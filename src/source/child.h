@@ -20,6 +20,9 @@ bool child_all_have_ended(void);
 
 void child_kill_all(void);
 
+/* The latest signal that asked cputwin itself to stop, which the commands got too; or 0. */
+int child_stop_signal(void);
+
 /* Waits for all, and forgets them. Returns the wait status of the first that failed, or else 0. */
 int child_collect_status(void);
 

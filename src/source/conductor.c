@@ -1,6 +1,7 @@
 #include "source/conductor.h"
 
 #include "base/arith.h"
+#include "sim/journal.h"
 #include "source/child.h"
 #include "source/order.h"
 #include "source/placement.h"
@@ -19,7 +20,7 @@ enum {
 struct conductor {
     struct run *run;
     struct ending ending;
-    progress_callback *on_progress;
+    const struct job *job;
     int64_t began_us, tick_us, ended_us; /* the last is 0 while a command runs */
     uint64_t ticks;
     int64_t awaited_ns, waited_us; /* a deadline that must really be waited for, and for how long */
@@ -137,6 +138,14 @@ static void clear_away_dead(struct conductor *conductor)
         conductor->ended_us = g_get_monotonic_time();
 }
 
+static bool must_quit(const struct job *job, const struct simulation *simulation)
+{
+    const struct journal *journal = job->options.journal;
+    return (job->quits_when_full && simulation_is_full(simulation)) ||
+           (journal &&
+            (journal->has_failed || journal_is_full(journal, simulation_instructions(simulation))));
+}
+
 static void tick(struct conductor *conductor)
 {
     struct run *run = conductor->run;
@@ -144,7 +153,7 @@ static void tick(struct conductor *conductor)
     if (now_us - conductor->tick_us < TICK_US)
         return;
     conductor->tick_us = now_us;
-    if (run->quits_when_full && !run->has_quit && simulation_is_full(run->simulation)) {
+    if (!run->has_quit && must_quit(conductor->job, run->simulation)) {
         run->has_quit = true;
         child_kill_all();
     }
@@ -153,11 +162,12 @@ static void tick(struct conductor *conductor)
         conductor->ended_us = now_us;
     conductor->ending.has_orphans =
         conductor->ended_us && now_us - conductor->ended_us > ORPHAN_GRACE_US;
-    if (++conductor->ticks % TICKS_PER_PROGRESS == 0 && run->running->len)
-        conductor->on_progress(simulation_instructions(run->simulation),
-                               (double)simulation_ns(run->simulation, run_moment(run).cycles[0]) /
-                                   1e9,
-                               (double)(now_us - conductor->began_us) / G_USEC_PER_SEC);
+    if (++conductor->ticks % TICKS_PER_PROGRESS == 0 && run->running->len &&
+        conductor->job->on_progress)
+        conductor->job->on_progress(
+            simulation_instructions(run->simulation),
+            (double)simulation_ns(run->simulation, run_moment(run).cycles[0]) / 1e9,
+            (double)(now_us - conductor->began_us) / G_USEC_PER_SEC);
 }
 
 /* No thread can run. The clock jumps to the next deadline: at once if nothing outside the run can
@@ -233,9 +243,9 @@ static void step(struct conductor *conductor)
     }
 }
 
-struct ending conductor_run(struct run *run, progress_callback *on_progress)
+struct ending conductor_run(struct run *run, const struct job *job)
 {
-    struct conductor conductor = {.run = run, .on_progress = on_progress};
+    struct conductor conductor = {.run = run, .job = job};
     conductor.began_us = conductor.tick_us = g_get_monotonic_time();
     for (uint64_t steps = 1; run->tasks->len && !run->error && !conductor.ending.has_orphans;
          steps++) {

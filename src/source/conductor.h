@@ -18,4 +18,4 @@ struct ending {
 
 /* Returns when the commands have ended, and what they started has had a moment to; or when
  * run->error is set. No thread is left in the simulation. */
-struct ending conductor_run(struct run *run, progress_callback *on_progress);
+struct ending conductor_run(struct run *run, const struct job *job);

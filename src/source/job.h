@@ -13,6 +13,6 @@ struct job {
     size_t machine_count;
     struct simulation_options options;
     uint32_t copies; /* if not 0, so many run at once, and then one alone to compare with */
-    progress_callback *on_progress;
+    progress_callback *on_progress; /* or NULL */
     bool quits_when_full; /* the commands are killed once the region has all its instructions */
 };

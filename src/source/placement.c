@@ -80,7 +80,7 @@ static void vacate(struct run *run, struct task *task, bool switches)
 {
     if (switches) {
         thread_enter(run->simulation, task->thread);
-        simulation_kernel(run->simulation, KERNEL_SWITCHES, 1);
+        thread_charge(run->simulation, KERNEL_SWITCHES, 1);
     }
     order_release(run, task, true);
     run->cpus[task->cpu].idle_cycle = thread_cycle(task->thread);

@@ -1,9 +1,10 @@
 #include "source/qemu.h"
 
 #include "base/home.h"
-#include "machine/patterns.h"
+#include "sim/journal.h"
 #include "source/child.h"
 #include "source/conductor.h"
+#include "source/origin.h"
 
 #include <errno.h>
 #include <math.h>
@@ -97,64 +98,6 @@ static bool start(struct execution *execution, GError **error)
     return true;
 }
 
-static bool saw_isa(const struct execution *execution, enum isa isa)
-{
-    return execution->run->catalog.decoders[isa] != NULL;
-}
-
-static void warn_of_machine(const struct execution *execution, const struct machine *machine,
-                            struct results *results)
-{
-    const struct machine *first = execution->job->machines[0];
-    for (enum isa isa = 0; isa < ISA_COUNT; isa++)
-        if (isa != machine->isa && saw_isa(execution, isa))
-            results_warn(
-                results,
-                "%s runs %s, not %s: the figures are for an imagined core with its resources",
-                machine->name, isa_name(machine->isa), isa_name(isa));
-    g_auto(GStrv) unmatched = patterns_unmatched(machine, false);
-    for (char **line = unmatched; *line; line++)
-        results_warn(results, "%s", *line);
-    bool has_other_cpu =
-        machine->isa != first->isa || !g_str_equal(machine->qemu_cpu, first->qemu_cpu);
-    if (has_other_cpu && saw_isa(execution, machine->isa))
-        results_warn(results,
-                     "libraries chose their code for %s's extensions; alone, %s may run other code",
-                     first->name, machine->name);
-}
-
-static void warn_of_machines(const struct execution *execution, struct results *results)
-{
-    const struct job *job = execution->job;
-    const struct machine *first = job->machines[0];
-    size_t named_count = job->machine_count - job->options.unprofiled_count;
-    for (size_t i = 0; i < named_count; i++)
-        warn_of_machine(execution, job->machines[i], results);
-    if (results->region.skimmed_instructions && execution->stream->read_clock)
-        results_warn(results,
-                     "skimmed instructions moved the program's clock by about a cycle each, so "
-                     "times that it printed hold only within the region");
-    if (job->options.unprofiled_count && results->machines[0].threads->len > 1)
-        results_warn(results,
-                     "the threads took their turns as they did with no limit lifted, so the "
-                     "what-if figures are rough");
-    if (named_count > 1 && execution->stream->read_clock)
-        results_warn(results,
-                     "the program's clock was %s's, so times that it printed or acted on hold for "
-                     "that machine only: run the others alone",
-                     first->name);
-    if (named_count > 1 && results->machines[0].threads->len > 1)
-        results_warn(results,
-                     "the threads had %s's number of cores, and took their turns as they would on "
-                     "it, so the other machines' figures are rough: run the others alone",
-                     first->name);
-    if (results->signal == SIGILL && saw_isa(execution, first->isa) && *first->qemu_cpu)
-        results_warn(results,
-                     "the program may use an extension that %s lacks: rebuild it for that core, or "
-                     "allow every extension with --set qemu.cpu=",
-                     first->name);
-}
-
 /* Ends every process that is left, and notes how the commands ended. */
 static void stop(struct execution *execution, struct ending *ending, struct results *results)
 {
@@ -172,18 +115,11 @@ static void stop(struct execution *execution, struct ending *ending, struct resu
     results->exit_status = results->signal ? 128 + results->signal : WEXITSTATUS(status);
 }
 
-static bool collect(struct execution *execution, struct ending ending, struct results *results,
-                    GError **error)
+static void warn_of_ending(const struct execution *execution, struct ending ending,
+                           struct results *results)
 {
     const struct run *run = execution->run;
-    results->isa = isa_name(execution->isa);
-    catalog_report(&run->catalog, results);
-    simulation_finish(run->simulation, results);
-    if (run->error && (run->is_refused || !results->region.program_instructions))
-        return fail(error, "%s", run->error->message);
-    if (!results->region.program_instructions && !results->signal)
-        return fail(error, "QEMU stopped before the program began; see its message above, and "
-                           "check qemu.cpu and the QEMU_ variables");
+    const struct machine *first = run->machine;
     if (run->error)
         results_warn(results, "stopped early: %s", run->error->message);
     else if (results->signal)
@@ -191,13 +127,83 @@ static bool collect(struct execution *execution, struct ending ending, struct re
             results,
             "the program was ended by signal %d (%s): the figures cover the run until then",
             results->signal, g_strsignal(results->signal));
-    if (run->has_quit)
-        results_warn(results, "the program was ended after --max, so its output may be incomplete");
     if (ending.left_emulator)
         results_warn(results, "a process ran a program that QEMU cannot run, which was not timed");
     if (ending.has_orphans)
         results_warn(results, "child processes outlived the program; those under QEMU were killed");
-    warn_of_machines(execution, results);
+    if (results->signal == SIGILL && run->catalog.decoders[first->isa] && *first->qemu_cpu)
+        results_warn(results,
+                     "the program may use an extension that %s lacks: rebuild it for that core, or "
+                     "allow every extension with --set qemu.cpu=",
+                     first->name);
+}
+
+static bool ignores_figures(const struct job *job)
+{
+    return job->options.journal && job->options.journal->ignores_figures;
+}
+
+static void warn(const struct execution *execution, struct ending ending, struct results *results)
+{
+    const struct job *job = execution->job;
+    const struct machine *first = job->machines[0];
+    if (execution->run->has_quit)
+        results_warn(results, "the program was ended after --max, so its output may be incomplete");
+    unsigned earlier_count = results->warnings->len;
+    warn_of_ending(execution, ending, results);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (unsigned i = earlier_count; i < results->warnings->len; i++)
+        g_strv_builder_add(builder, results->warnings->pdata[i]);
+    g_auto(GStrv) warnings = g_strv_builder_end(builder);
+    g_autofree char *digest = machine_digest(first);
+    struct origin origin = {.name = first->name,
+                            .digest = digest,
+                            .qemu_cpu = first->qemu_cpu,
+                            .isa = first->isa,
+                            .cores = first->chip.cores,
+                            .has_smt = job->options.smt,
+                            .was_skimmed = results->region.skimmed_instructions > 0,
+                            .read_clock = execution->stream->read_clock,
+                            .counted_cpus = execution->stream->counted_cpus,
+                            .warnings = warnings};
+    if (job->options.journal && job->options.journal->end)
+        job->options.journal->end(job->options.journal, &origin);
+    if (!ignores_figures(job))
+        origin_warn_of_execution(&origin, job, &execution->run->catalog, results);
+}
+
+/* A program that crashes has run as it does; one that is stopped from outside has not. */
+static bool is_worth_keeping(const struct run *run, const struct results *results, GError **error)
+{
+    int signal = child_stop_signal()          ? child_stop_signal()
+                 : results->signal == SIGKILL ? SIGKILL
+                                              : 0;
+    if (signal)
+        return fail_as(error, 128 + signal,
+                       "the recording was stopped by signal %d (%s), so nothing was written; "
+                       "`cputwin record --max N` keeps the start of a run",
+                       signal, g_strsignal(signal));
+    return !run->error || fail(error, "%s", run->error->message);
+}
+
+static bool collect(struct execution *execution, struct ending ending, struct results *results,
+                    GError **error)
+{
+    const struct run *run = execution->run;
+    results->isa = isa_name(execution->isa);
+    catalog_report(&run->catalog, results);
+    int kept_warnings = (int)results->warnings->len;
+    simulation_finish(run->simulation, results);
+    if (ignores_figures(execution->job))
+        g_ptr_array_set_size(results->warnings, kept_warnings);
+    if (execution->job->options.journal && !is_worth_keeping(run, results, error))
+        return false;
+    if (run->error && (run->is_refused || !results->region.program_instructions))
+        return fail(error, "%s", run->error->message);
+    if (!results->region.program_instructions && !results->signal)
+        return fail(error, "QEMU stopped before the program began; see its message above, and "
+                           "check qemu.cpu and the QEMU_ variables");
+    warn(execution, ending, results);
     return true;
 }
 
@@ -208,14 +214,13 @@ static struct results *execute(struct execution execution, GError **error)
         return NULL;
     execution.run =
         conductor_new(execution.stream, job->machines, job->machine_count, job->options);
-    execution.run->quits_when_full = job->quits_when_full;
     execution.run->is_refused = !start(&execution, &execution.run->error);
     if (execution.run->error && !execution.run->tasks->len) {
         g_propagate_error(error, g_steal_pointer(&execution.run->error));
         conductor_free(execution.run);
         return NULL;
     }
-    struct ending ending = conductor_run(execution.run, job->on_progress);
+    struct ending ending = conductor_run(execution.run, job);
     g_autoptr(results_t) results = results_new(job->command);
     stop(&execution, &ending, results);
     bool ok = collect(&execution, ending, results, error);

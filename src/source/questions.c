@@ -48,13 +48,13 @@ static void start_program(struct run *run, struct task *task)
     for (unsigned i = 0; i < process->tasks->len; i++)
         if (process->tasks->pdata[i] != task)
             task_doom(run, process->tasks->pdata[i], FATE_ALONE);
-    simulation_kernel(run->simulation, KERNEL_EXECS, 1);
+    thread_charge(run->simulation, KERNEL_EXECS, 1);
     task->tid = process->pid;
     task->is_calling = false;
     process->timers = (struct timers_due){0};
     sleepers_find_deadline(run);
     g_autofree char *name = g_strndup(task->feed->program, sizeof task->feed->program);
-    process->image->space->program = g_intern_string(name);
+    space_name(run->simulation, process->image->space, name);
     reader_fall_through(task->reader);
     image_start(process->image, (uint64_t)task->question.value, &run->error);
     struct moment now = thread_moment(run->simulation, task->thread);
@@ -83,7 +83,7 @@ static void start_task(struct run *run, struct task *parent, int32_t tid)
 {
     bool is_thread = parent->call.effect == EFFECT_THREAD;
     thread_enter(run->simulation, parent->thread);
-    simulation_kernel(run->simulation, is_thread ? KERNEL_THREADS : KERNEL_FORKS, 1);
+    thread_charge(run->simulation, is_thread ? KERNEL_THREADS : KERNEL_FORKS, 1);
     struct moment now = thread_moment(run->simulation, parent->thread);
     parent->cycle = thread_cycle(parent->thread);
     struct process *process = is_thread ? parent->process : process_new(run, tid, parent->process);

@@ -67,11 +67,10 @@ static bool handle_event(struct reader *reader, uint32_t kind, const uint64_t *f
     case EVENT_SYSCALL:
     case EVENT_CLOCK:
         reader_fall_through(reader);
-        simulation_kernel(simulation, kind == EVENT_CLOCK ? KERNEL_CLOCK_READS : KERNEL_SYSCALLS,
-                          1);
+        thread_charge(simulation, kind == EVENT_CLOCK ? KERNEL_CLOCK_READS : KERNEL_SYSCALLS, 1);
         return true;
     case EVENT_COPY:
-        simulation_kernel(simulation, KERNEL_COPIES, (uint32_t)fields[0]);
+        thread_charge(simulation, KERNEL_COPIES, (uint32_t)fields[0]);
         return true;
     case EVENT_PAGES:
         space_move_pages(simulation, space, address, bytes, access_address(fields[2]));
@@ -80,7 +79,7 @@ static bool handle_event(struct reader *reader, uint32_t kind, const uint64_t *f
         space_advise_pages(simulation, space, address, bytes, fields[2] != 0);
         return true;
     case EVENT_SHARED:
-        layout_share(space->layout, address, bytes, fields[2]);
+        space_share(simulation, space, address, bytes, fields[2]);
         return true;
     default:
         return stream_damaged(error);

@@ -80,7 +80,7 @@ struct run {
     struct catalog catalog;
     GError *error; /* that ends the run */
     bool is_refused, has_dead;
-    bool quits_when_full, has_quit; /* see struct job */
+    bool has_quit; /* before the commands' end, as the job asked */
 
     GPtrArray *processes, *tasks; /* in the order of their starting */
     struct task *by_feed[STREAM_FEEDS];

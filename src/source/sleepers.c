@@ -156,12 +156,10 @@ void sleepers_notice(struct run *run, bool is_thorough)
     run->seen_returns = returns;
 }
 
-/* Now; or on the first machine, the deadline itself. */
 static struct moment deadline_moment(const struct run *run, int64_t deadline_ns)
 {
-    struct moment moment = run_moment(run);
-    moment.cycles[0] = simulation_cycle(run->simulation, deadline_ns);
-    return moment;
+    struct moment now = run_moment(run);
+    return simulation_deadline(run->simulation, &now, deadline_ns);
 }
 
 static void time_out(struct run *run, struct task *task)
