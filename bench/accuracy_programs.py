@@ -128,5 +128,5 @@ def programs(folder: Path, seed: int) -> list[Program]:
         Program("sort", "utility", ["sort", "--parallel=1", text(80000)]),
         Program("cc1", "compiler", [cc1, "-quiet", "-O2", source, "-o", "-"]),
         Program("lame", "floating point", ["lame", "--quiet", sound, "-"]),
-        Program("glpsol", "floating point", ["glpsol", "--lp", problem, "--log", "/dev/null"]),
+        Program("glpsol", "floating point", ["glpsol", "--lp", problem]),
     ]
