@@ -132,11 +132,32 @@ static void derive_chip(struct twin *twin)
         twin_estimate(twin, "l3.shared_by", 0, "not measured; taken to be shared by all");
 }
 
+/* Where a cache's edge is gradual, sizes a fifth apart fit it alike, and builders choose round
+ * ones. */
+static void round_vague_size(struct twin *twin, const char *level)
+{
+    struct key key = key_in(level, "size");
+    const struct finding *size = finding_get(twin->results, key.text);
+    if (!twin_is_measured(twin, key.text) || !(size->high > 1.2 * size->low))
+        return;
+    double least = fmax(size->low, size->value / 1.4), most = fmin(size->high, size->value * 1.4);
+    for (int bits = 30; bits >= 10; bits--) {
+        double roundest = ldexp(floor(ldexp(most, -bits)), bits);
+        if (roundest < least)
+            continue;
+        if (roundest != size->value)
+            twin_fit(twin, key.text, roundest, "the roundest size that fits a gradual edge");
+        return;
+    }
+}
+
 void twin_derive_memory(struct twin *twin)
 {
     derive_last_level(twin);
     order_latencies(twin);
     uint32_t line_size = (uint32_t)twin_get(twin, "line_size");
+    round_vague_size(twin, "l1i");
+    round_vague_size(twin, "l2");
     twin_fill_sets(twin, "l1i", "size", line_size);
     for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
         twin_fill_sets(twin, levels[i], "size", line_size);

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+static const char PROBE[] = "cputwin probe";
+
 struct key key_in(const char *group, const char *field)
 {
     struct key key;
@@ -82,7 +84,7 @@ static void put_number(struct twin *twin, const char *key, double value, enum ba
 
 void twin_measure(struct twin *twin, const char *key, double value)
 {
-    put_number(twin, key, value, BASIS_MEASURED, "cputwin probe");
+    put_number(twin, key, value, BASIS_MEASURED, PROBE);
 }
 
 void twin_fit(struct twin *twin, const char *key, double value, const char *rule)
@@ -98,7 +100,8 @@ void twin_estimate(struct twin *twin, const char *key, double value, const char 
 void twin_take(struct twin *twin, const char *key)
 {
     const struct finding *finding = finding_get(twin->results, key);
-    twin_measure(twin, key, finding_value(twin->results, key));
+    g_autofree char *source = g_strjoin(": ", PROBE, finding ? finding->reason : NULL, NULL);
+    put_number(twin, key, finding_value(twin->results, key), BASIS_MEASURED, source);
     if (!finding || finding->status != STATUS_AT_LEAST)
         return;
     double value = twin_get(twin, key);

@@ -89,6 +89,24 @@ TEST(a_twins_caches_divide_into_sets)
     assert_int_equal(basis_of(twin, "l2tlb.ways"), BASIS_ESTIMATED);
 }
 
+TEST(a_twin_rounds_only_sizes_that_the_probe_left_vague)
+{
+    g_autoptr(probe_results_t) results =
+        RESULTS("x86_64", {"l1i.size", 48 << 10}, {"l2.size", 384 << 10});
+    struct finding *sharp = finding_get(results, "l1i.size");
+    struct finding *vague = finding_get(results, "l2.size");
+    sharp->low = 47 << 10, sharp->high = 52 << 10;
+    vague->low = 256 << 10, vague->high = 645 << 10;
+    text_set(&sharp->reason, "a \"sibling\" was busy");
+    g_autoptr(machine_t) twin = twin_of(results);
+    assert_string_equal(settings_get(twin->settings, "l1i.size")->source,
+                        "cputwin probe: a \"sibling\" was busy");
+    assert_string_equal(settings_get(twin->settings, "l1i.size")->text, "48K");
+    assert_int_equal(basis_of(twin, "l1i.size"), BASIS_MEASURED);
+    assert_string_equal(settings_get(twin->settings, "l2.size")->text, "512K");
+    assert_int_equal(basis_of(twin, "l2.size"), BASIS_FITTED);
+}
+
 TEST(a_twins_pipes_give_the_measured_rates_and_sharing)
 {
     g_autoptr(probe_results_t) results =
