@@ -103,6 +103,7 @@ struct stream {
     uint32_t cpu_count, threads_per_core;
     char helper[PATH_MAX]; /* the cputwin executable, which follows an exec */
     char search_path[PATH_MAX], ld_prefix[PATH_MAX]; /* PATH and QEMU_LD_PREFIX at the start */
+    char ledger[PATH_MAX];                           /* see ledger.h */
     char qemu_cpu[256];
     uint32_t qemu_cpu_isa;            /* the instruction set that qemu_cpu is for */
     int32_t qemu_versions[ISA_COUNT]; /* 0 until one is known */

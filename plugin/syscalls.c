@@ -5,6 +5,7 @@
 #include "cpus.h"
 #include "exec.h"
 #include "guest.h"
+#include "ledger.h"
 #include "mappings.h"
 #include "timers.h"
 #include "waits.h"
@@ -24,6 +25,7 @@ void syscalls_enter(uint64_t id, unsigned vcpu, int64_t number, uint64_t a1, uin
     (void)id, (void)vcpu, (void)a7, (void)a8;
     struct call *call = &current_call;
     *call = (struct call){call_kind_of(number), {a1, a2, a3, a4, a5, a6}, true, false};
+    ledger_enter(plugin.stream->ledger, number, call->args);
     bool in_vdso = call->kind == CALL_GETTIMEOFDAY || call->kind == CALL_TIME ||
                    call->kind == CALL_GETCPU ||
                    (call->kind == CALL_CLOCK_GETTIME && !clock_counts_cpu((clockid_t)a1));
@@ -107,6 +109,7 @@ void syscalls_leave(uint64_t id, unsigned vcpu, int64_t number, int64_t result)
     (void)id, (void)vcpu, (void)number;
     struct call *call = &current_call;
     call->is_active = false;
+    ledger_leave(plugin.stream->ledger, result);
     cpus_leave_open(result);
     if (call->kind < CALL_CLOCK_GETTIME)
         waits_leave(call, result);

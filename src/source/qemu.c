@@ -1,6 +1,7 @@
 #include "source/qemu.h"
 
 #include "base/home.h"
+#include "ledger.h"
 #include "sim/journal.h"
 #include "source/child.h"
 #include "source/conductor.h"
@@ -47,6 +48,8 @@ static bool open_stream(struct execution *execution, GError **error)
     g_strlcpy(stream->helper, home_executable(), sizeof stream->helper);
     copy_variable(stream->search_path, "PATH", "/usr/local/bin:/usr/bin:/bin");
     copy_variable(stream->ld_prefix, "QEMU_LD_PREFIX", "");
+    copy_variable(stream->ledger, LEDGER_VARIABLE, "");
+    g_unsetenv(LEDGER_VARIABLE);
     g_strlcpy(stream->qemu_cpu, execution->job->machines[0]->qemu_cpu, sizeof stream->qemu_cpu);
     stream->qemu_cpu_isa = execution->job->machines[0]->isa;
 
