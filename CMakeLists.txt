@@ -16,7 +16,7 @@ include_directories(src plugin .)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 yaml-0.1 jansson libdw libelf
-    libzstd libarchive)
+    libzstd libarchive zlib)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
 include(cmake/llvm.cmake)
 

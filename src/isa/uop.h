@@ -102,6 +102,7 @@ struct instruction {
     bool unclassified : 1;
     bool reads_counter : 1; /* rdtsc and the like */
     bool repeats : 1;       /* x86 string instruction with a rep prefix */
+    bool transfers : 1;     /* it has no accesses of its own: the source adds them */
     bool is_vector : 1;     /* it works on several values, and is no mere copy or clearing */
     bool is_single : 1;     /* its flops are of less than double precision */
     bool multiplies : 1;    /* or divides, integers */

@@ -255,6 +255,7 @@ static void crack(struct cracker *cracker)
     struct parts parts = find_parts(cracker);
     struct reg_list none = {0};
     int form = cracker->rule->form;
+    cracker->instruction->transfers = form == X86_STRING || form == X86_BULK;
     switch (form) {
     case FORM_NOP:
     case FORM_FENCE:
