@@ -2,6 +2,7 @@
 
 #include "report/csv.h"
 #include "report/json_values.h"
+#include "report/sweep_shares.h"
 
 #include <math.h>
 
@@ -38,10 +39,7 @@ static json_t *point_json(const struct sweep *sweep, const struct point *point)
                         point->figures ? json_boolean(point->outcome->is_on_frontier)
                                        : json_null());
     put_text(row, "error", point->error);
-    if (point->figures) {
-        put_text(row, "method", point->supply->reason ? "executed" : "replayed");
-        json_object_update_missing(row, point->figures);
-    }
+    json_object_update_missing(row, point->figures);
     return row;
 }
 
@@ -58,6 +56,11 @@ char *sweep_json(const struct sweep *sweep)
     put_count(root, "finished", counts.finished);
     put_count(root, "reused", counts.reused);
     put_count(root, "failed", counts.failed);
+    json_t *shares = sweep->study->factors->len ? put_array(root, "shares") : NULL;
+    if (shares && sweep->means)
+        sweep_shares_json(shares, sweep, sweep->means, NULL);
+    for (size_t i = 0; shares && i < sweep->point_count; i += sweep->design_count)
+        sweep_shares_json(shares, sweep, &sweep->outcomes[i], sweep->points[i].workload->name);
     json_t *points = put_array(root, "points");
     for (size_t i = 0; i < sweep->point_count; i++)
         json_array_append_new(points, point_json(sweep, &sweep->points[i]));

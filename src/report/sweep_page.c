@@ -2,9 +2,12 @@
 
 #include "report/run_page_parts.h"
 #include "report/sweep_charts.h"
+#include "report/sweep_shares.h"
 #include "report/sweep_table.h"
 
 #include <math.h>
+
+enum { MOST_OPEN_ROWS = 40 };
 
 static void add_tile(GString *out, const char *name, struct short_text value,
                      const struct sweep *sweep, size_t design)
@@ -38,7 +41,8 @@ static void add_figures(GString *out, const struct sweep *sweep, const struct ou
                          ratio(outcomes[thriftiest].joules, outcomes[baseline].joules)),
              sweep, thriftiest);
     html_add(out, "</dl>\n<div class='figures roomy'>\n");
-    sweep_chart_speedups(out, sweep, outcomes);
+    if (!sweep_shares_figure(out, sweep, outcomes))
+        sweep_chart_speedups(out, sweep, outcomes);
     sweep_chart_frontier(out, sweep, outcomes, is_relative);
     html_add(out, "</div>\n");
 }
@@ -79,11 +83,13 @@ static void add_workload(GString *out, const struct sweep *sweep, unsigned workl
     g_auto(GStrv) design = sweep_design_cells(sweep, NULL), figures = sweep_figure_cells(NULL);
     add_cells(headings, "th", design);
     add_cells(headings, "th", figures);
+    html_add(out, "<details%s><summary>Every point</summary>\n",
+             sweep->design_count <= MOST_OPEN_ROWS ? " open" : "");
     page_begin_table(out, "points", headings->str);
     for (size_t i = 0; i < sweep->design_count; i++)
         add_row(out, sweep, &points[i]);
     page_end_table(out);
-    html_add(out, "<p class='note'>Bold rows are on the frontier.</p></section>\n");
+    html_add(out, "<p class='note'>Bold rows are on the frontier.</p></details></section>\n");
 }
 
 static void add_header(GString *out, const struct sweep *sweep, const char *title)

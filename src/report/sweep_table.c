@@ -1,6 +1,7 @@
 #include "report/sweep_table.h"
 
 #include "report/format.h"
+#include "report/sweep_shares.h"
 
 #include <math.h>
 
@@ -64,7 +65,9 @@ char *sweep_describe_workload(const struct sweep *sweep, size_t workload)
     for (const struct point *point = points; point < points + sweep->design_count; point++) {
         least = fmin(least, point_figure(point, "instructions"));
         most = fmax(most, point_figure(point, "instructions"));
-        reason = reason || !point->figures ? reason : point->supply->reason;
+        if (g_strcmp0(json_string_value(json_object_get(point->figures, "method")), "executed") ==
+            0)
+            reason = point->supply->reason ? point->supply->reason : "it could not be recorded";
     }
     if (least > most)
         return g_strdup("no point finished");
@@ -121,7 +124,15 @@ char *sweep_text(const struct sweep *sweep)
         g_autofree char *name = format_printable(points->workload->name, SWEEP_LABEL_WIDTH);
         g_autofree char *description = sweep_describe_workload(sweep, i);
         g_string_append_printf(out, "%s: %s\n", name, description);
-        add_table(out, sweep, points);
+        size_t before = out->len;
+        sweep_shares_text(out, sweep, points->outcome);
+        if (out->len == before)
+            add_table(out, sweep, points);
+        g_string_append_c(out, '\n');
+    }
+    if (sweep->means && sweep->study->factors->len) {
+        g_string_append(out, "All workloads, by the geometric mean\n");
+        sweep_shares_text(out, sweep, sweep->means);
         g_string_append_c(out, '\n');
     }
     struct sweep_counts counts = sweep_count(sweep);

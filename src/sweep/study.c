@@ -1,6 +1,7 @@
 #include "sweep/study.h"
 
 #include "source/program.h"
+#include "sweep/shares.h"
 
 #include <errno.h>
 #include <string.h>
@@ -47,6 +48,7 @@ struct study *study_new(size_t most_points)
     study->most_points = most_points;
     study->machines = g_ptr_array_new_with_free_func(free_variant);
     study->groups = g_ptr_array_new_with_free_func(free_variant);
+    study->factors = g_ptr_array_new_with_free_func(free_variant);
     study->overrides = g_ptr_array_new_with_free_func(g_free);
     study->variations = g_ptr_array_new_with_free_func((GDestroyNotify)variation_free);
     study->workloads = g_ptr_array_new_with_free_func(free_workload);
@@ -55,11 +57,12 @@ struct study *study_new(size_t most_points)
 
 void study_free(struct study *study)
 {
-    GPtrArray *lists[] = {study->machines, study->groups, study->overrides, study->variations,
-                          study->workloads};
+    GPtrArray *lists[] = {study->machines,   study->groups,    study->overrides,
+                          study->variations, study->workloads, study->factors};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
     g_free(study->name);
+    g_free(study->goal);
     g_free(study);
 }
 
@@ -127,6 +130,39 @@ bool study_blame(const char *location, GError **error)
     if (location)
         g_prefix_error(error, "%s: ", location);
     return false;
+}
+
+static void add_combination(struct study *study, unsigned bits)
+{
+    struct variant *group = study_add_variant(study->groups, NULL, NULL);
+    GString *name = g_string_new(bits ? "" : "none");
+    for (unsigned i = 0; i < study->factors->len; i++) {
+        const struct variant *factor = study->factors->pdata[i];
+        if (!(bits >> i & 1))
+            continue;
+        g_string_append_printf(name, "%s%s", name->len ? " + " : "", factor->name);
+        for (unsigned o = 0; o < factor->overrides->len; o++)
+            g_ptr_array_add(group->overrides, g_strdup(factor->overrides->pdata[o]));
+    }
+    group->name = g_string_free(name, false);
+}
+
+static bool combine_factors(struct study *study, GError **error)
+{
+    if (!study->factors->len)
+        return !study->goal || fail(error, "'against' needs 'factors', which lead towards it");
+    if (study->machines->len > 1 || study->groups->len || study->variations->len)
+        return fail(error, "a study with 'factors' has one machine, and no 'settings' or 'vary'");
+    if (study->factors->len > SHARES_MAX_FACTORS)
+        return fail(error, "more than %d factors; each doubles the points, so merge some",
+                    SHARES_MAX_FACTORS);
+    for (unsigned bits = 0; bits < 1U << study->factors->len; bits++)
+        add_combination(study, bits);
+    if (!study->goal)
+        return true;
+    study_add_variant(study->groups, study->goal, study->goal);
+    g_autoptr(machine_t) goal = machine_load(study->goal, NULL, error);
+    return goal != NULL;
 }
 
 static bool check_size(const struct study *study, GError **error)
@@ -211,6 +247,6 @@ static bool check_machines(const struct study *study, GError **error)
 
 bool study_finish(struct study *study, GError **error)
 {
-    return check_size(study, error) && check_machines(study, error) &&
-           finish_workloads(study, error);
+    return combine_factors(study, error) && check_size(study, error) &&
+           check_machines(study, error) && finish_workloads(study, error);
 }

@@ -11,7 +11,7 @@ enum { STUDY_FORMAT_VERSION = 1 };
 /* A machine, or a named group of settings. */
 struct variant {
     char *name;
-    char *machine;        /* as -m takes it; NULL in a group */
+    char *machine;        /* as -m takes it; in a group, NULL or one in the design's place */
     char *location;       /* "file:line", or NULL */
     GPtrArray *overrides; /* each KEY=VALUE */
 };
@@ -43,6 +43,11 @@ struct study {
     GPtrArray *machines, *groups; /* of struct variant; there may be no groups */
     GPtrArray *overrides;         /* of every point */
     GPtrArray *variations, *workloads;
+
+    /* With factors, the groups are all their combinations in shares.h's order, and then the goal.
+     */
+    GPtrArray *factors; /* of struct variant */
+    char *goal;         /* the machine that they lead towards, or NULL */
 };
 
 struct study *study_new(size_t most_points);

@@ -237,7 +237,7 @@ static bool read_group(struct reader *reader, const yaml_node_t *key, const yaml
 {
     if (parameter_find(scalar(key)) && value->type != YAML_MAPPING_NODE)
         return refuse(reader, key, error,
-                      "'settings' holds named groups, as in 'big: {core.rob: 256}'; put %s under "
+                      "expected a named group, as in 'big: {core.rob: 256}'; put %s under "
                       "'set' or 'vary'",
                       scalar(key));
     return read_settings(reader, value, study_add_variant(groups, scalar(key), NULL)->overrides,
@@ -378,7 +378,8 @@ static bool read_part(struct reader *reader, const yaml_node_t *key, const yaml_
                       void *target, GError **error)
 {
     static const char *const known[] = {"format_version", "name", "machines",  "set",
-                                        "settings",       "vary", "workloads", NULL};
+                                        "settings",       "vary", "workloads", "factors",
+                                        "against",        NULL};
     struct study *study = target;
     const char *word = scalar(key);
     bool is_machines = g_str_equal(word, "machines"), is_workloads = g_str_equal(word, "workloads");
@@ -393,6 +394,10 @@ static bool read_part(struct reader *reader, const yaml_node_t *key, const yaml_
         return read_settings(reader, value, *word == 's' ? study->overrides : NULL, error);
     if (g_str_equal(word, "settings"))
         return read_entries(reader, value, read_group, study->groups, error);
+    if (g_str_equal(word, "factors"))
+        return read_entries(reader, value, read_group, study->factors, error);
+    if (g_str_equal(word, "against"))
+        return read_text(reader, key, value, &study->goal, error);
     if (is_workloads && value->type == YAML_MAPPING_NODE)
         return read_entries(reader, value, read_workload, study, error);
     if (!is_machines && !is_workloads)

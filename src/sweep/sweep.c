@@ -23,6 +23,8 @@ static void choose(struct design *design, const struct study *study, size_t numb
     unsigned groups = study->groups->len;
     design->group = groups ? study->groups->pdata[number % groups] : NULL;
     design->machine = study->machines->pdata[number / MAX(groups, 1)];
+    if (design->group && design->group->machine)
+        design->machine = design->group;
 }
 
 static char **overrides_of(const struct design *design, const struct study *study)

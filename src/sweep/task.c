@@ -108,5 +108,7 @@ json_t *task_run(const struct task *task, GError **error)
     if (!(results ? check_results(task, results, &report, error) : task_fail(&report, error)))
         return NULL;
     keep_totals(results);
+    bool executes = g_strv_contains((const char *const *)task->arguments, "--");
+    json_object_set_new(results, "method", json_string(executes ? "executed" : "replayed"));
     return g_steal_pointer(&results);
 }
