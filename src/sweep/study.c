@@ -15,6 +15,10 @@ const struct workload_option workload_options[WORKLOAD_OPTION_COUNT] = {
     {"max", "N", "Count only N instructions", false},
     {"quit-at-max", NULL, "End the program there", true},
     {"no-markers", NULL, "Ignore CPUTWIN_START() and CPUTWIN_STOP() in the program", false},
+    {"sample", NULL, "Time only windows of a long run, and estimate the rest", false},
+    {"sample-period", "N", "--sample with a window in every N instructions", false},
+    {"sample-window", "N", "--sample with windows of N instructions", false},
+    {"sample-seed", "N", "--sample with the windows in other places", false},
     {"smt", NULL, "Pair threads on a core", false},
     {"copies", "N", "Run N copies at once", true},
 };

@@ -34,7 +34,7 @@ struct workload_option {
     bool needs_execution;
 };
 
-enum { WORKLOAD_OPTION_COUNT = 8 };
+enum { WORKLOAD_OPTION_COUNT = 12 };
 extern const struct workload_option workload_options[WORKLOAD_OPTION_COUNT];
 
 struct study {
