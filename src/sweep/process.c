@@ -15,7 +15,8 @@
 
 enum { CHECK_MS = 100, KEPT_BYTES = 1 << 16, LINE_WIDTH = 200 };
 
-static const char own_prefix[] = "cputwin: ";
+/* How its errors and a run's report begin, and how a recording's does. */
+static const char own_prefix[] = "cputwin: ", record_prefix[] = "Wrote ";
 
 static atomic_int caught_signal, stopping_fd = -1;
 
@@ -102,11 +103,13 @@ static char *first_line(const char *text, size_t width)
 }
 
 /* The program's messages come first, and then cputwin's report or error. */
-static void read_messages(char *messages, struct exit_report *report)
+static void read_messages(char *messages, bool is_recording, struct exit_report *report)
 {
     char *own = strstr(messages, own_prefix);
     report->complaint =
         first_line(own ? g_strrstr(own, own_prefix) + strlen(own_prefix) : "", KEPT_BYTES);
+    if (!own && is_recording)
+        own = g_strrstr(messages, record_prefix);
     if (own)
         *own = '\0';
     const char *last = strrchr(g_strchomp(messages), '\n');
@@ -151,7 +154,7 @@ bool process_run(char *const *arguments, const struct surroundings *surroundings
     for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++)
         if (descriptors[i] >= 0)
             close(descriptors[i]);
-    read_messages(messages->str, report);
+    read_messages(messages->str, g_str_equal(arguments[0], "record"), report);
     return (is_whole && !caught_signal) || fail(error, "it was stopped");
 }
 
