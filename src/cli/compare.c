@@ -4,7 +4,6 @@
 #include "report/output.h"
 
 #include <math.h>
-#include <sys/stat.h>
 
 enum { EXIT_ABOVE_LIMIT = 1 };
 
@@ -38,25 +37,14 @@ static bool parse_limit(const char *text, char **words, double *limit, GError **
     return gate_parse_limit(whole, limit, error);
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-static bool check_paths(char **paths, const char *json_path, GError **error)
+static bool check_paths(char **paths, char *json_path, GError **error)
 {
     if (g_strv_length(paths) != SIDE_COUNT)
         return fail(error, "give two files that `cputwin run --json` wrote, as in `cputwin compare "
                            "old.json new.json --fail-above 2%%`");
     if (g_str_equal(paths[SIDE_OLD], "-") && g_str_equal(paths[SIDE_NEW], "-"))
         return fail(error, "only one of the runs can come from standard input");
-    for (enum side side = 0; json_path && side < SIDE_COUNT; side++)
-        if (is_same_file(json_path, paths[side]))
-            return fail(error, "--json would replace %s, one of the runs; choose another path",
-                        paths[side]);
-    return !json_path || output_check(json_path, error);
+    return output_check_all(&json_path, 1, paths, error);
 }
 
 static bool compare(char **argv, bool *is_above, GError **error)

@@ -81,7 +81,7 @@ static bool kernel(char **argv, GError **error)
         return fail(error, "give one assembly file, or - for standard input, as in `cputwin kernel "
                            "-m cortex-a72 loop.s`");
     g_autoptr(machine_t) machine = load_machine(names, overrides, error);
-    if (!machine || (json_path && !output_check(json_path, error)))
+    if (!machine || !output_check_all(&json_path, 1, (char *[]){paths[0], names[0], NULL}, error))
         return false;
     g_autoptr(snippet_file_t) file = snippet_file_load(paths[0], machine->isa, error);
     g_autoptr(kernel_results_t) results =

@@ -70,7 +70,7 @@ static bool roofline(char **argv, GError **error)
     if (samples && !g_ascii_string_to_unsigned(samples, 10, 2, 10000, &count, NULL))
         return fail(error, "--samples takes a whole number from 2 to 10000, not '%.40s'", samples);
     struct host_plan plan = {vectors, (uint32_t)count, show_progress};
-    if (json_path && !output_check(json_path, error))
+    if (!output_check_all(&json_path, 1, (char *[]){names ? names[0] : NULL, NULL}, error))
         return false;
     g_autoptr(roofline_t) roofs = find_roofs(names, overrides, plan, error);
     if (!roofs)

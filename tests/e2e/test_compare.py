@@ -151,7 +151,7 @@ def test_bad_files_are_refused(runs, old, compare):
     ("--fail-above=0.02", "could mean 0.02% or 2%"), ("--fail-above=2,5%", "decimal point"),
     ("--fail-above=-2%", "how much slower"), ("--fail-above=", "such as 2%"),
     ("--metric=ipc", "cycles, seconds or instructions"),
-    ("--json=old.json", "would replace"), ("third.json", "give two files")])
+    ("--json=old.json", "also an input"), ("third.json", "give two files")])
 def test_bad_options_are_refused(old, compare, option, cause):
     done = compare(old, old, option)
     assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr

@@ -125,3 +125,15 @@ def test_the_report_says_what_sets_each_roof():
 def test_bad_input_is_refused(arguments, cause):
     done = cputwin("roofline", *arguments.split())
     assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
+
+
+@pytest.mark.parametrize("command, victim", [
+    ("kernel -m mine.yaml loop.s", "loop.s"), ("kernel -m mine.yaml loop.s", "mine.yaml"),
+    ("roofline -m mine.yaml", "mine.yaml")])
+def test_no_input_is_written_over(tmp_path, command, victim):
+    files = {"mine.yaml": "format_version: 1\nextends: cortex-a72\n", "loop.s": "nop\n"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    done = cputwin(*command.split(), "--json", f"./{victim}", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (2, "") and "also an input" in done.stderr
+    assert (tmp_path / victim).read_text() == files[victim]
