@@ -22,10 +22,10 @@ uint64_t costs_cycles(const struct costs *costs)
 
 enum metric costs_main_cause(const struct costs *costs)
 {
-    enum metric main = 0;
-    for (enum metric metric = 0; metric <= METRIC_KERNEL; metric++)
-        main = costs->of[metric] > costs->of[main] ? metric : main;
-    return main;
+    enum metric stall = CAUSE_RETIRING + 1;
+    for (enum metric metric = stall; metric <= METRIC_KERNEL; metric++)
+        stall = costs->of[metric] > costs->of[stall] ? metric : stall;
+    return 2 * costs->of[stall] > costs->of[CAUSE_RETIRING] ? stall : (enum metric)CAUSE_RETIRING;
 }
 
 void costs_add(struct costs *sum, const struct costs *more)

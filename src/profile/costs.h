@@ -39,7 +39,8 @@ struct costs {
 
 uint64_t costs_cycles(const struct costs *costs);
 
-/* The metric with the most cycles. */
+/* The stall with the most cycles, unless useful work has twice as many: even a chain of short
+ * operations retires one in every other cycle. */
 enum metric costs_main_cause(const struct costs *costs);
 
 void costs_add(struct costs *sum, const struct costs *more);

@@ -37,7 +37,8 @@ struct short_text format_seconds(double seconds)
 
 struct short_text format_percent(double fraction)
 {
-    return format_text("%.1f%%", 100 * fraction);
+    struct short_text percent = format_text("%.1f%%", 100 * fraction);
+    return g_str_equal(percent.text, "-0.0%") ? format_text("0.0%%") : percent;
 }
 
 struct short_text format_figure(double number)
