@@ -132,6 +132,7 @@ const char html_style[] =
     ".data td.share{min-width:130px;background:linear-gradient(var(--c,var(--s0)),var(--c,var(--s0)))"
     " content-box 0 6px/var(--share) 10px no-repeat;padding-left:70px;text-align:left}\n"
     ".share span{display:inline-block;width:54px;margin-left:-62px;text-align:right}.bars td.share{width:36%}\n"
+    ".data tbody th{overflow-wrap:normal}\n"
     ".depth1{padding-left:30px}.depth2{padding-left:48px}.depth3{padding-left:66px}\n"
     "tbody .depth0,tbody .group th{font-weight:700}.group th{padding-top:14px}\n"
     ".machines thead th{white-space:nowrap;font-size:13px}\n"

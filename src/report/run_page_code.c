@@ -2,6 +2,7 @@
  * hottest. */
 #include "report/code_listing.h"
 #include "report/run_page_parts.h"
+#include "report/source_text.h"
 
 enum {
     HOT_FUNCTIONS = 4,
@@ -62,6 +63,17 @@ static void add_heading(GString *out, const struct page *page, unsigned index, b
                  : " It has no source lines: build it with -g, or install its debug package.");
 }
 
+static bool has_source_text(const struct function_result *function)
+{
+    for (unsigned i = 0; i < function->code->len; i++) {
+        g_autofree char *text =
+            source_text(g_array_index(function->code, struct instruction_result, i).source.own);
+        if (text)
+            return true;
+    }
+    return false;
+}
+
 static void add_function(GString *out, const struct page *page, unsigned index, unsigned asked)
 {
     const struct function_result *function = page->listed->pdata[index];
@@ -70,8 +82,9 @@ static void add_function(GString *out, const struct page *page, unsigned index, 
     g_autoptr(GArray) source = annotation_source(function);
     g_autoptr(GArray) assembly = annotation_assembly(function);
     add_heading(out, page, index, source->len);
+    bool is_readable = has_source_text(function);
     if (source->len)
-        add_listing(out, "Source", true,
+        add_listing(out, is_readable ? "Source" : "Lines, whose source cannot be read", is_readable,
                     (struct code_listing){source, "line", function->cycles, most});
     add_listing(out, "Assembly that ran", is_asked || !index,
                 (struct code_listing){assembly, "instruction", function->cycles, most});
