@@ -276,6 +276,8 @@ void stack_follow(struct stack *stack, const struct block *block, uint64_t offse
                   const struct function *function, bool is_entry)
 {
     enum branch_kind branch = stack->previous.branch;
+    /* A forked child starts within functions that only its parent called, and returns to more. */
+    bool is_resumed = !stack->frames->len || branch == BRANCH_RETURN;
     stack->new_call = NULL;
     if (branch == BRANCH_RETURN)
         follow_return(stack, block->pc);
@@ -286,6 +288,8 @@ void stack_follow(struct stack *stack, const struct block *block, uint64_t offse
         push(stack, (struct frame){.function = function}, 0);
     else if (frame_at(stack, 0)->function != function)
         follow_jump(stack, function, is_entry);
+    if (!is_entry && is_resumed)
+        stack->new_call = NULL;
     stack->previous.branch = block->branch;
     stack->previous.end_pc = block->end_pc;
     stack->previous.offset = offset + block->instructions[block->instruction_count - 1].offset;

@@ -178,9 +178,8 @@ static void add_roofline(GString *out, const struct results *results,
     g_autoptr(GString) heading = g_string_new("");
     for (enum roof level = 0; level < ROOF_COUNT; level++) {
         if (roofs->gbs[level] > 0) {
-            g_string_append_printf(out, " %s %s%s", roof_labels[level],
-                                   format_figure(roofs->gbs[level]).text,
-                                   level == ROOF_DRAM ? "" : ",");
+            g_string_append_printf(out, "%s %s %s", heading->len ? "," : "", roof_labels[level],
+                                   format_figure(roofs->gbs[level]).text);
             g_string_append_printf(heading, "%8s", roof_labels[level]);
         }
     }
