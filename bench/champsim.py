@@ -56,8 +56,8 @@ def record(folder: Path) -> list[Path]:
     }
     for name, (skip, command) in programs.items():
         timed([CPUTWIN, "record", "--champsim", "--skip", f"{skip:.0f}", "--max",
-               f"{(WARM_UP + LENGTH) * 1.01:.0f}", "-o", str(folder / name), "--", *command])
-    return [folder / name for name in programs]
+               f"{(WARM_UP + LENGTH) * 1.01:.0f}", "-o", f"{folder / name}.trace", "--", *command])
+    return [folder / f"{name}.trace" for name in programs]
 
 
 def run_champsim(binary: str, trace: Path, results: Path) -> Replay:
@@ -92,7 +92,7 @@ def compare(binary: str, traces: list[Path], folder: Path) -> bool:
         ours = run_cputwin(trace, folder / "ours.json")
         peer = run_champsim(binary, trace, folder / "peer.json")
         ratios.append(peer.seconds / ours.seconds)
-        print(f"{trace.name:20}{'cputwin':>10}{'ChampSim':>10}")
+        print(f"{trace.stem:20}{'cputwin':>10}{'ChampSim':>10}")
         print(f"{'  seconds':20}{ours.seconds:10.2f}{peer.seconds:10.1f}{ratios[-1]:8.0f}x")
         print(f"{'  IPC':20}{ours.ipc:10.2f}{peer.ipc:10.2f}")
         for name, misses in peer.misses.items():

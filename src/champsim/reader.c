@@ -2,6 +2,7 @@
 
 #include "base/arith.h"
 #include "champsim/input.h"
+#include "trace/trace.h"
 
 #include <elf.h>
 #include <inttypes.h>
@@ -62,6 +63,10 @@ static bool check_kind(const char *path, const char *bytes, size_t size, GError 
         return fail(error, "%s is empty, so it is not a trace", path);
     if (size >= SELFMAG && !memcmp(bytes, ELFMAG, SELFMAG))
         return fail(error, "%s is a program, not a trace; to run it, write it after --", path);
+    if (trace_has_signature(bytes, size))
+        return fail(error,
+                    "%s is a trace of `cputwin record`; give it as it was written, in a plain file",
+                    path);
     return !is_cloudsuite(bytes, size) ||
            fail(error,
                 "%s has the %d-byte records of ChampSim's CloudSuite traces; only the usual "

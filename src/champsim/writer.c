@@ -34,7 +34,8 @@ static void drop_block(struct journal *journal G_GNUC_UNUSED, struct timed_block
 static void write_waiting(struct writer *writer)
 {
     for (unsigned i = 0; i < writer->waiting->len && writer->records < writer->max_records; i++) {
-        record_output_add(writer->output, &g_array_index(writer->waiting, struct record, i));
+        writer->journal.has_failed |=
+            !record_output_add(writer->output, &g_array_index(writer->waiting, struct record, i));
         writer->records++;
     }
     g_array_set_size(writer->waiting, 0);

@@ -295,6 +295,12 @@ bool feeder_add(struct feeder *feeder, const struct fed_instruction *instruction
     return true;
 }
 
+void feeder_flush(struct feeder *feeder)
+{
+    if (feeder->pending.count)
+        run_pending(feeder, 0);
+}
+
 void feeder_pass(struct feeder *feeder, uint64_t count)
 {
     feeder->simulation->instructions += count;
@@ -315,8 +321,7 @@ uint64_t feeder_cycles(const struct feeder *feeder, size_t machine)
 
 struct results *feeder_finish(struct feeder *feeder, const char *name)
 {
-    if (feeder->pending.count)
-        run_pending(feeder, 0);
+    feeder_flush(feeder);
     feeder->space->program = g_intern_string(name);
     end_thread(feeder);
     struct results *results = results_new((char *[]){(char *)name, NULL});

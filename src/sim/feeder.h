@@ -41,6 +41,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(feeder_t, feeder_free)
 /* An instruction that is refused changes nothing. One is timed once its block has ended. */
 bool feeder_add(struct feeder *feeder, const struct fed_instruction *instruction, GError **error);
 
+/* Times what feeder_add has gathered, without waiting to see what follows it. */
+void feeder_flush(struct feeder *feeder);
+
 /* Counts instructions that lie too far before the region to be timed. Time stands still. */
 void feeder_pass(struct feeder *feeder, uint64_t count);
 
