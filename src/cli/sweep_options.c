@@ -189,8 +189,10 @@ static bool take_file(struct sweep_options *options, struct texts *texts, GError
 static bool names_study(const struct texts *texts, char *const *argv)
 {
     const char *word = texts->words[0];
-    return word && (g_regex_match_simple("\\.ya?ml$", word, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
-                    !(texts->machines || g_strv_contains((const char **)argv, "--")));
+    if (!word || g_regex_match_simple("\\.ya?ml$", word, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return word != NULL;
+    g_autofree char *program = g_find_program_in_path(word);
+    return !program && !texts->machines && !g_strv_contains((const char **)argv, "--");
 }
 
 static bool interpret(struct sweep_options *options, struct texts *texts, char *const *argv,

@@ -11,8 +11,7 @@ enum {
     MOST_CURVES = 2 * HTML_COLOURS - 1, /* as many as have a look of their own */
     MOST_BARS = 40,
     MOST_NAMED = 12,
-    FRONTIER_WIDTH = 520,
-    FRONTIER_HEIGHT = 280,
+    FRONTIER_HEIGHT = 200,
     LOG_X_RATIO = 4,
 };
 
@@ -230,7 +229,10 @@ static void draw_scatter(GString *out, const struct scatter *scatter)
             sweep_design_label(scatter->sweep, &scatter->sweep->designs[design], NULL);
         html_add(out, "<p><b>%zu</b> %s</p>", i + 1, label);
     }
-    html_add(out, "<p>No design beats a blue one in both time and energy.</p></figcaption>");
+    html_add(
+        out,
+        "<p>No design beats a blue one in both time and energy. A larger structure costs no more "
+        "energy unless the energy keys say so.</p></figcaption>");
 }
 
 void sweep_chart_frontier(GString *out, const struct sweep *sweep, const struct outcome *outcomes,
@@ -254,7 +256,7 @@ void sweep_chart_frontier(GString *out, const struct sweep *sweep, const struct 
                               {"The time-energy frontier",
                                is_relative ? "relative time" : time.text,
                                is_relative ? "relative energy (estimated)" : energy.text, "chart",
-                               axis_new(AXIS_LINEAR), axis_new(AXIS_LINEAR), FRONTIER_WIDTH},
+                               axis_new(AXIS_LINEAR), axis_new(AXIS_LINEAR), CHART_WIDTH},
                               frontier};
     fit(&scatter);
     html_add(out, "<figure><h3>%s</h3>\n", scatter.frame.title);

@@ -40,7 +40,7 @@ static void add_figures(GString *out, const struct sweep *sweep, const struct ou
              format_text("%.2fx the energy",
                          ratio(outcomes[thriftiest].joules, outcomes[baseline].joules)),
              sweep, thriftiest);
-    html_add(out, "</dl>\n<div class='figures roomy'>\n");
+    html_add(out, "</dl>\n<div class='figures %s'>\n", sweep->study->factors->len ? "roomy" : "");
     if (!sweep_shares_figure(out, sweep, outcomes))
         sweep_chart_speedups(out, sweep, outcomes);
     sweep_chart_frontier(out, sweep, outcomes, is_relative);

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -49,9 +50,11 @@ bool process_must_stop(void)
     return caught_signal || poll(&(struct pollfd){stopping_fd, POLLIN, 0}, 1, 0) > 0;
 }
 
+/* A session would do both at once, but Linux may then ignore the sweep's niceness. */
 static void detach(void *parent)
 {
-    setsid();
+    setpgid(0, 0);
+    ioctl(open("/dev/tty", O_RDONLY | O_CLOEXEC), TIOCNOTTY);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != GPOINTER_TO_INT(parent))
         _exit(ERROR_FAILED);

@@ -1,7 +1,8 @@
 /* process.h: runs another cputwin to its end, from any thread, and stops them all on request.
  *
- * A child has a session of its own, so that Ctrl-C cannot reach a program that would then end
- * early with a good status. It is killed instead, and also dies with this process.
+ * A child has a process group of its own and no terminal, so that Ctrl-C cannot reach a program
+ * that would then end early with a good status. It is killed instead, and also dies with this
+ * process.
  */
 #pragma once
 

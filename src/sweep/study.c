@@ -214,7 +214,7 @@ static bool check_workload(const struct workload *workload, GError **error)
 static void name_workload(struct workload *workload)
 {
     char *const *command = workload->command;
-    g_autofree char *file = g_path_get_basename(command ? command[0] : workload->trace);
+    g_autofree char *file = command ? g_path_get_basename(command[0]) : g_strdup(workload->trace);
     g_autofree char *arguments =
         command && command[1] ? g_strjoinv(" ", (char **)command + 1) : NULL;
     workload->name = g_strjoin(" ", file, arguments, NULL);
