@@ -231,6 +231,11 @@ static bool get_label(const struct container *container, uint64_t offset, uint64
            label->size == sizeof *label - 8 && label->number == number;
 }
 
+static bool more_follows(const struct container *container, uint64_t tail_offset, GError **error)
+{
+    return damaged_at(container, tail_offset + sizeof the_tail, "more follows its end", error);
+}
+
 /* Follows the labels as far as they go. */
 static bool explain_missing_tail(struct container *container, GError **error)
 {
@@ -242,7 +247,7 @@ static bool explain_missing_tail(struct container *container, GError **error)
         return fail(error, "%s is cut short at offset %" PRIu64 "; copy or record it again",
                     container->path, container->size);
     return has_tail_at(container, offset)
-               ? damaged_at(container, offset + sizeof the_tail, "more follows its end", error)
+               ? more_follows(container, offset, error)
                : damaged_at(container, offset, "neither a part nor the end begins there", error);
 }
 
@@ -263,9 +268,7 @@ static bool check_ends(struct container *container, GError **error)
                     "%s is a trace of format version %u, and this cputwin reads version %d; "
                     "upgrade cputwin, or record it again",
                     container->path, head.version, TRACE_FORMAT_VERSION);
-    if (!has_tail)
-        return explain_missing_tail(container, error);
-    return true;
+    return has_tail || explain_missing_tail(container, error);
 }
 
 struct container *container_open(const char *path, GError **error)
@@ -318,8 +321,10 @@ bool container_read_last(struct container *container, GByteArray *content, GErro
     uint64_t tail_offset = container->size - sizeof *tail;
     if (read_part(container, tail->last_offset, tail->last_number, content, NULL) == tail_offset)
         return true;
-    while (container->next_offset != tail_offset)
+    while (!has_tail_at(container, container->next_offset))
         if (!container_read_next(container, content, error))
             return false;
-    return damaged_at(container, tail_offset, "its end does not match its parts", error);
+    return container->next_offset == tail_offset
+               ? damaged_at(container, tail_offset, "its end does not match its parts", error)
+               : more_follows(container, container->next_offset, error);
 }

@@ -192,7 +192,7 @@ static bool act_on_simulation(struct stage *stage, const struct journal_entry *e
     case ENTRY_KERNEL:
         if (fields[0] >= KERNEL_COST_COUNT || fields[1] > UINT32_MAX)
             return false;
-        simulation_kernel(simulation, (enum kernel_cost)fields[0], fields[1]);
+        thread_charge(simulation, (enum kernel_cost)fields[0], fields[1]);
         return true;
     case ENTRY_SLEEP:
         if (fields[0] > MAX_SLEPT_NS - stage->slept_ns)

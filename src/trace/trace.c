@@ -98,7 +98,8 @@ static struct results *collect(const struct replay *replay)
                      "another build of cputwin recorded this, and found other accesses in the code "
                      "of %" PRIu64 " runs of a block: record it again for exact figures",
                      replay->mismatched_runs);
-    colophon_check_sources(colophon, results);
+    if (results->is_exact) /* no other report quotes the source */
+        colophon_check_sources(colophon, results);
     return results;
 }
 
