@@ -1,10 +1,10 @@
 #include "trace/container.h"
 
+#include "base/staged_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <zstd.h>
@@ -37,53 +37,32 @@ static const struct tail the_tail = {SKIPPABLE, sizeof(struct tail) - 8, "cputwi
 
 struct container_writer {
     char *path;
-    char *target, *temporary; /* NULL for a device or a pipe, which is written in place */
-    FILE *file;
+    struct staged_file *file;
     ZSTD_CCtx *context;
     GByteArray *frame;
     uint64_t offset, last_offset;
     uint32_t count;
 };
 
-static bool cannot_write(const struct container_writer *writer, GError **error)
-{
-    return fail(error, "cannot write %s: %s; %s", writer->path, g_strerror(errno),
-                errno == ENOSPC || errno == EDQUOT ? "free some space, or choose another path"
-                                                   : "choose another path");
-}
-
 static bool put(struct container_writer *writer, const void *bytes, size_t count, GError **error)
 {
     writer->offset += count;
-    return (fwrite(bytes, 1, count, writer->file) == count && fflush(writer->file) == 0) ||
-           cannot_write(writer, error);
-}
-
-static FILE *open_output(struct container_writer *writer)
-{
-    const char *path = writer->path;
-    bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
-    if (exists && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fopen(path, "we");
-    if (!(writer->target = exists ? realpath(path, NULL) : g_strdup(path)))
-        return NULL;
-    g_autofree char *temporary = g_strconcat(writer->target, ".XXXXXX", NULL);
-    int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return NULL;
-    writer->temporary = g_steal_pointer(&temporary);
-    return fdopen(fd, "w");
+    return staged_file_write(writer->file, bytes, count, error);
 }
 
 struct container_writer *container_create(const char *path, GError **error)
 {
+    struct staged_file *file = staged_file_open(path, error);
+    if (!file)
+        return NULL;
     struct container_writer *writer = g_new(struct container_writer, 1);
-    *writer = (struct container_writer){
-        .path = g_strdup(path), .context = ZSTD_createCCtx(), .frame = g_byte_array_new()};
+    *writer = (struct container_writer){.path = g_strdup(path),
+                                        .file = file,
+                                        .context = ZSTD_createCCtx(),
+                                        .frame = g_byte_array_new()};
     ZSTD_CCtx_setParameter(writer->context, ZSTD_c_compressionLevel, LEVEL);
     ZSTD_CCtx_setParameter(writer->context, ZSTD_c_checksumFlag, true);
-    writer->file = open_output(writer);
-    if (writer->file ? put(writer, &the_head, sizeof the_head, error) : cannot_write(writer, error))
+    if (put(writer, &the_head, sizeof the_head, error))
         return writer;
     container_writer_free(writer);
     return NULL;
@@ -118,25 +97,14 @@ bool container_commit(struct container_writer *writer, GError **error)
     struct tail tail = the_tail;
     tail.last_offset = writer->last_offset;
     tail.last_number = writer->count - 1;
-    if (!put(writer, &tail, sizeof tail, error))
-        return false;
-    if (writer->temporary &&
-        (fsync(fileno(writer->file)) != 0 || rename(writer->temporary, writer->target) != 0))
-        return cannot_write(writer, error);
-    g_clear_pointer(&writer->temporary, g_free);
-    return true;
+    return put(writer, &tail, sizeof tail, error) && staged_file_commit(writer->file, error);
 }
 
 void container_writer_free(struct container_writer *writer)
 {
-    if (writer->file)
-        fclose(writer->file);
-    if (writer->temporary)
-        unlink(writer->temporary);
+    staged_file_free(writer->file);
     ZSTD_freeCCtx(writer->context);
     g_byte_array_unref(writer->frame);
-    g_free(writer->temporary);
-    g_free(writer->target);
     g_free(writer->path);
     g_free(writer);
 }
