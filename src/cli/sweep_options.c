@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "sweep/store.h"
 
+#include <sched.h>
 #include <string.h>
 
 enum { DEFAULT_POINTS = 10000, MOST_POINTS = 1000000, DEFAULT_RETRIES = 2, MOST_JOBS = 1024 };
@@ -88,10 +89,18 @@ static void make_absolute(char **path)
     *path = g_build_filename(folder, relative, NULL);
 }
 
+/* Those that it may use, which taskset or a Slurm allocation may limit. */
+static unsigned count_processors(void)
+{
+    cpu_set_t cpus;
+    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (unsigned)CPU_COUNT(&cpus)
+                                                         : g_get_num_processors();
+}
+
 static bool interpret_runner(struct runner_options *runner, const struct texts *texts,
                              GError **error)
 {
-    uint64_t jobs = g_get_num_processors(), retries = DEFAULT_RETRIES;
+    uint64_t jobs = count_processors(), retries = DEFAULT_RETRIES;
     if (!parse_count("--jobs", texts->jobs, 1, MOST_JOBS, &jobs, error) ||
         !parse_count("--retries", texts->retries, 0, 100, &retries, error))
         return false;

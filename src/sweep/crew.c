@@ -15,7 +15,7 @@ static void do_item(void *item, void *data)
     if (process_must_stop())
         return;
     shift->work(shift->session, item);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shift->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shift->lock);
     shift->session->options->on_progress(shift->what, ++shift->done, shift->total);
 }
 

@@ -118,6 +118,15 @@ json_t *inputs_from_ledger(const char *entries, size_t length, char *const *outp
     return inputs;
 }
 
+json_t *inputs_of_file(const char *path)
+{
+    json_t *inputs = json_object();
+    struct stamp stamp = ledger_stamp(path);
+    put_state(put_object(inputs, "files"), &(struct history){.path = path, .stamp = stamp.text},
+              NULL);
+    return inputs;
+}
+
 char *inputs_find_stale(const json_t *inputs, char *const *outputs)
 {
     json_t *files = json_object_get(inputs, "files");

@@ -13,6 +13,9 @@
  * may be null. The `outputs` are the sweep's own, which count in no folder's names. */
 json_t *inputs_from_ledger(const char *entries, size_t length, char *const *outputs);
 
+/* Those of a run that reads one file, by its size and date. */
+json_t *inputs_of_file(const char *path);
+
 /* A file that is no longer in its state, or NULL. The caller frees it. */
 char *inputs_find_stale(const json_t *inputs, char *const *outputs);
 

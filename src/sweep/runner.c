@@ -26,7 +26,7 @@ static void keep(struct session *session, const struct point *point)
     g_autoptr(GError) error = NULL;
     if (store_put(session->options->store, point->key, point->figures, &error))
         return;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&warnings_lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&warnings_lock);
     const char *cause = g_strrstr(error->message, ": ");
     sweep_warn(session->sweep, "some points could not be kept in %s%s; they would run again",
                session->options->store, cause ? cause : "");
@@ -36,9 +36,9 @@ static void run_point(struct session *session, void *item)
 {
     struct point *point = item;
     const struct supply *supply = point->supply;
-    g_autoptr(GMutexLocker) alone = supply->reason && supply_scratch(supply)
-                                        ? g_mutex_locker_new(&session->scratch_lock)
-                                        : NULL;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) alone = supply->reason && supply_scratch(supply)
+                                                      ? g_mutex_locker_new(&session->scratch_lock)
+                                                      : NULL;
     g_auto(GStrv) arguments = task_arguments(supply, point->design);
     struct task task = {arguments, surroundings_of(session, point->workload), point->design->digest,
                         point->workload->exit_status};
@@ -122,7 +122,8 @@ static void forget_if_stale(struct session *session, const struct supply *supply
 static void review_files(struct session *session, const struct supply *supply)
 {
     const char *name = supply->workload->name, *scratch = supply_scratch(supply);
-    if (!supply->reason || (supply != supply->first && supply->inputs == supply->first->inputs))
+    bool is_own_recording = !supply->reason && !supply->workload->trace;
+    if (is_own_recording || (supply != supply->first && supply->inputs == supply->first->inputs))
         return;
     forget_if_stale(session, supply);
     if (scratch && session->options->uses_slurm)

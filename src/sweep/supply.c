@@ -120,8 +120,9 @@ static struct survey take_survey(const struct session *session, struct supply *s
     struct survey survey = {0};
     struct surroundings surroundings = surroundings_of(session, supply->workload);
     g_auto(mailbox_t) ledger = mailbox_new();
-    g_auto(GStrv) environment = surroundings.environment =
+    g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv(surroundings.environment), LEDGER_VARIABLE, ledger.path, true);
+    surroundings.environment = environment;
     bool is_good = false;
     g_free(supply->reason);
     supply->reason = reason_asked(supply->workload);
@@ -182,10 +183,11 @@ static void prepare(struct session *session, void *item)
     struct supply *supply = item;
     if (supply->workload->trace) {
         supply->trace = g_strdup(supply->workload->trace);
+        supply->inputs = inputs_of_file(supply->trace);
         supply->digest = inputs_file_state(supply->trace);
         return;
     }
-    g_autoptr(GMutexLocker) alone =
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) alone =
         supply_scratch(supply->first) ? g_mutex_locker_new(&session->scratch_lock) : NULL;
     g_autofree char *key = survey_key(session, supply);
     g_autoptr(json_t) kept =

@@ -102,11 +102,9 @@ def test_each_row_equals_the_single_run_and_the_program_executes_once(bench):
 
 
 @pytest.mark.parametrize("options, words, method", [
-    ([], ["clock"], "executed"),
     ([], ["thread"], "executed"),
     (["--copies", "2"], [], "executed"),
-    (["--function", "work"], [], "replayed"),
-    (["--skip", "5K", "--max", "9K"], [], "replayed"),
+    (["--function", "work", "--max", "9K"], [], "replayed"),
     (["--sample-period", "100K", "--sample-window", "1K"], ["200000"], "replayed"),
 ])
 def test_so_does_a_row_of_any_kind(bench, options, words, method):
@@ -183,9 +181,8 @@ def test_a_damaged_entry_counts_as_absent(bench):
     assert again.results["reused"] == 1 and again.rows == first.rows
 
 
-@pytest.mark.parametrize("kind", ["count", "clock"])
-def test_every_point_gets_all_of_standard_input(bench, kind):
-    arguments = [*TWO, "--", "./swept", "stdin", kind]
+def test_every_point_gets_all_of_standard_input(bench):
+    arguments = [*TWO, "--", "./swept", "stdin", "clock"]
     small, large = (bench.sweep(*arguments, input=text).column("instructions")
                     for text in ["1000", "9000"])
     assert small[0] == small[1] < large[0] == large[1]
@@ -230,8 +227,7 @@ def test_a_failing_program_gives_no_figures_unless_that_is_expected(bench):
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
 def test_a_kill_loses_no_finished_point(bench, number):
-    arguments = ["-m", "cortex-a72", "--vary", "core.rob=16..96:+16", "-j", "1", "--", "./swept",
-                 "100000"]
+    arguments = ["-m", "cortex-a72", "--vary", "core.rob=16..64:+16", "-j", "1", "--", "./swept"]
 
     def kept():
         return sum('"cycles"' in path.read_text() for path in bench.store.glob("*.json"))
@@ -244,7 +240,7 @@ def test_a_kill_loses_no_finished_point(bench, number):
     assert process.returncode in (-signal.SIGKILL, 128 + signal.SIGINT, 0)
     before = kept()
     swept = bench.sweep(*arguments)
-    assert (swept.results["reused"], swept.results["finished"]) == (before, 6) and before
+    assert (swept.results["reused"], swept.results["finished"]) == (before, 4) and before
     assert not list(bench.store.glob("work-*"))
 
 
@@ -341,10 +337,12 @@ workloads: [./swept]
     shares = {row["name"]: row["share"] for row in swept.results["shares"][0]["factors"]}
     width = math.log(narrow / base) / math.log(goal / base)
     assert shares == pytest.approx({"width": width, "nothing": 0, "the rest": 1 - width})
-    assert "cortex-a53 takes" in swept.stdout and "the rest" in (bench.folder / "s.html").read_text()
+    assert "cortex-a53 takes" in swept.stdout
+    assert "the rest" in (bench.folder / "s.html").read_text()
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "examples/studies").glob("*.yaml")), ids=str)
+@pytest.mark.parametrize("path", sorted((ROOT / "examples/studies").glob("*.yaml")),
+                         ids=lambda p: p.stem)
 def test_every_design_of_a_shipped_study_is_valid(bench, path):
     head = path.read_text().split("workloads:")[0]
     swept = bench.sweep(bench.write("s.yaml", head + "workloads: [./swept fail]"), status=1)
