@@ -15,8 +15,8 @@ static const char summary[] =
 
 /* As they were typed. */
 struct texts {
-    char *copies, *budget, *skip, *max, *warm_up, *logged;
-    gboolean smt, classifies_misses, ignores_markers;
+    char *copies, *budget, *skip, *max, *warm_up, *logged, *period, *window, *seed;
+    gboolean smt, classifies_misses, ignores_markers, samples;
 };
 
 static bool parse_copies(const char *text, uint32_t *copies, GError **error)
@@ -38,6 +38,27 @@ static bool parse_watts(const char *text, double *watts, GError **error)
     return (*watts > 0 && *watts <= 1e9 &&
             g_regex_match_simple("^ *(w|watts?)? *$", end, G_REGEX_CASELESS | G_REGEX_RAW, 0)) ||
            fail(error, "--power-budget takes watts, such as 15 or 2.5W, not '%s'", text);
+}
+
+static bool parse_sampling(const struct texts *texts, const char *watched_line,
+                           struct sampling_options *sampling, GError **error)
+{
+    const uint64_t least = SAMPLING_WINDOWS_PER_PERIOD;
+    sampling->is_on = texts->samples || texts->period || texts->window || texts->seed;
+    if (sampling->is_on && (texts->classifies_misses || watched_line))
+        return fail(error, "%s follows every access, so it does not go with --sample",
+                    watched_line ? "--watch-line" : "--classify-misses");
+    if (!parse_count("--sample-period", texts->period, (double)least * SAMPLING_MIN_WINDOW, 1e12,
+                     &sampling->period, error) ||
+        !parse_count("--sample-window", texts->window, SAMPLING_MIN_WINDOW, 1e9, &sampling->window,
+                     error) ||
+        !parse_count("--sample-seed", texts->seed, 0, 1e15, &sampling->seed, error))
+        return false;
+    return !sampling->period || sampling->period >= least * sampling->window ||
+           fail(error,
+                "--sample-period must be at least %" G_GUINT64_FORMAT
+                " windows, which is %" G_GUINT64_FORMAT " instructions, not '%s'",
+                least, least * sampling->window, texts->period);
 }
 
 static bool check_partners(const struct run_options *options, const struct texts *texts,
@@ -67,7 +88,9 @@ static bool interpret(struct run_options *options, const struct texts *texts, GE
     uint64_t logged = DEFAULT_LOGGED;
     struct region_options region = {options->functions, 0, 0, DEFAULT_WARM_UP,
                                     texts->ignores_markers};
+    struct sampling_options sampling = {0};
     if (!check_partners(options, texts, error) ||
+        !parse_sampling(texts, options->watched_line, &sampling, error) ||
         !parse_copies(texts->copies, &options->copies, error) ||
         !parse_watts(texts->budget, &options->power_budget_watts, error) ||
         !parse_count("--skip", texts->skip, 0, 1e15, &region.skip, error) ||
@@ -86,6 +109,7 @@ static bool interpret(struct run_options *options, const struct texts *texts, GE
         .classifies_misses = texts->classifies_misses,
         .logged_instructions = paths[OUTPUT_KANATA] ? (uint32_t)logged : 0,
         .region = region,
+        .sampling = sampling,
     };
     return true;
 }
@@ -112,6 +136,10 @@ bool run_options_parse(struct run_options *options, char **argv, GError **error)
         TEXT("max", texts.max, "N", "Count only N instructions, and skim the rest"),
         FLAG("quit-at-max", options->quits_at_max, "End the program there"),
         FLAG("no-markers", texts.ignores_markers, "Ignore CPUTWIN_START() and CPUTWIN_STOP() in the program"),
+        FLAG("sample", texts.samples, "Time only windows of a long run, and estimate the rest, with a 95% interval"),
+        TEXT("sample-period", texts.period, "N", "--sample with a window in every N instructions, on average (default: up to 50 windows)"),
+        TEXT("sample-window", texts.window, "N", "--sample with windows of N instructions (default: 10K)"),
+        TEXT("sample-seed", texts.seed, "N", "--sample with the windows in other places (default: 0)"),
         TEXT("json", options->paths[OUTPUT_JSON], "FILE", "Also write the results to FILE; - for stdout"),
         TEXT("html", options->paths[OUTPUT_HTML], "FILE", "Write one page that explains the run"),
         TEXT("callgrind", options->paths[OUTPUT_CALLGRIND], "FILE", "Write a profile for callgrind_annotate or KCachegrind"),
@@ -127,8 +155,8 @@ bool run_options_parse(struct run_options *options, char **argv, GError **error)
     /* clang-format on */
     options->command = parse_options(argv, "-- PROGRAM [ARG...]", summary, entries, true, error);
     bool ok = options->command && interpret(options, &texts, error);
-    char *typed[] = {texts.copies, texts.budget,  texts.skip,
-                     texts.max,    texts.warm_up, texts.logged};
+    char *typed[] = {texts.copies, texts.budget, texts.skip,   texts.max, texts.warm_up,
+                     texts.logged, texts.period, texts.window, texts.seed};
     for (size_t i = 0; i < G_N_ELEMENTS(typed); i++)
         g_free(typed[i]);
     return ok;

@@ -1,6 +1,6 @@
 #include "memory/mmu.h"
 
-#include "memory/coherence.h"
+#include "memory/warming.h"
 
 /* Page tables live in pages of their own, numbered above every address of the program. */
 enum { TABLE_LEVEL_SHIFT = 52 };
@@ -44,6 +44,7 @@ void mmu_free(struct mmu *mmu)
     table_free(&mmu->second.entries);
     table_free(&mmu->walk_cache);
     slots_free(&mmu->walkers);
+    g_free(mmu->warming);
 }
 
 static uint64_t physical_line(const struct mmu *mmu, uint32_t frame, uint64_t address)
@@ -142,11 +143,16 @@ static uint32_t look_up(struct tlb *tlb, struct tlb_place place, uint64_t *cycle
     return entry->value + place.offset;
 }
 
-static void insert(struct tlb *tlb, struct tlb_place place, uint32_t frame, uint64_t ready_cycle)
+static struct entry *put(struct tlb *tlb, struct tlb_place place, uint32_t frame)
 {
     struct entry *entry = table_insert(&tlb->entries, place.key, NULL);
     entry->value = frame - place.offset;
-    entry->ready_cycle = ready_cycle;
+    return entry;
+}
+
+static void insert(struct tlb *tlb, struct tlb_place place, uint32_t frame, uint64_t ready_cycle)
+{
+    put(tlb, place, frame)->ready_cycle = ready_cycle;
     tlb->misses++;
 }
 
@@ -185,6 +191,40 @@ uint32_t mmu_find_frame(struct mmu *mmu, struct tlb *tlb, uint64_t page, uint64_
     return frame ? frame : walk_and_insert(mmu, tlb, page, cycle, is_store);
 }
 
+/* The upper tables are few, so they can wait until the first level is kept up too. */
+static void warm_walk(struct mmu *mmu, uint64_t page, bool is_huge)
+{
+    uint64_t address = page << mmu->page_shift;
+    unsigned leaf = is_huge ? mmu->huge_level : 0;
+    unsigned first = mmu->warming->reaches_first_level ? first_level(mmu, address, leaf) : leaf;
+    for (unsigned level = first + 1; level-- > leaf;)
+        warming_read(mmu->below_l1, table_line(mmu, address, level));
+}
+
+uint32_t mmu_warm(struct mmu *mmu, struct tlb *tlb, uint64_t page, bool is_store)
+{
+    uint32_t frame = pages_frame(mmu->pages, page);
+    if (!frame) {
+        fault(mmu, page, is_store);
+        frame = pages_frame(mmu->pages, page);
+    }
+    if (tlb->is_perfect)
+        return frame;
+    bool is_huge = pages_is_huge(mmu->pages, page);
+    struct tlb *levels[] = {mmu->warming->reaches_first_level ? tlb : NULL,
+                            mmu->second.entries.entries ? &mmu->second : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
+        if (!levels[i])
+            continue;
+        struct tlb_place place = place_in(levels[i], page, is_huge);
+        if (table_lookup(&levels[i]->entries, place.key))
+            return frame;
+        put(levels[i], place, frame);
+    }
+    warm_walk(mmu, page, is_huge);
+    return frame;
+}
+
 uint64_t mmu_peek(struct mmu *mmu, uint64_t address)
 {
     uint64_t page = address >> mmu->page_shift;
@@ -210,4 +250,6 @@ void mmu_forget(struct mmu *mmu, uint64_t first, uint64_t count)
     forget_pages(mmu, &mmu->instruction, first, count);
     forget_pages(mmu, &mmu->data, first, count);
     forget_pages(mmu, &mmu->second, first, count);
+    if (mmu->warming)
+        warming_forget_uses(mmu->warming);
 }

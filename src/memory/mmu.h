@@ -27,6 +27,7 @@ struct mmu {
     struct cache *below_l1; /* where walks read, and where a page cleared by the kernel lies */
     struct pages *pages;    /* the chip's */
     uint64_t page_faults, huge_faults; /* the first includes the second, which its reader resets */
+    struct warming *warming;           /* NULL until warming_begin */
 };
 
 void mmu_init(struct mmu *mmu, const struct machine *machine, struct pages *pages,
@@ -56,6 +57,9 @@ HOT_INLINE uint64_t mmu_translate(struct mmu *mmu, struct tlb *tlb, uint64_t add
 
 /* The same for a prefetcher, which takes no time and causes no fault. 0 if it is unmapped. */
 uint64_t mmu_peek(struct mmu *mmu, uint64_t address);
+
+/* The frame, for warming.c: with no time, and no count but that of page faults. */
+uint32_t mmu_warm(struct mmu *mmu, struct tlb *tlb, uint64_t page, bool is_store);
 
 /* Drops the translations of `count` pages that have moved or gone. */
 void mmu_forget(struct mmu *mmu, uint64_t first, uint64_t count);

@@ -98,6 +98,30 @@ static void put_copies(json_t *object, const struct results *results,
     put_real(copies, "gain", result_throughput(results, machine) - 1);
 }
 
+static void put_interval(json_t *object, const char *key, double value, double margin)
+{
+    json_t *interval = put_object(object, key);
+    put_real(interval, "low", value * MAX(1 - margin, 0));
+    put_real(interval, "high", value * (1 + margin));
+}
+
+static void put_sampling(json_t *object, const struct results *results,
+                         const struct machine_result *machine)
+{
+    const struct sampling_result *own = &results->sampling;
+    json_t *sampling = put_object(object, "sampling");
+    json_object_set_new(sampling, "estimated", json_boolean(own->is_estimate));
+    put_count(sampling, "period", own->period);
+    put_count(sampling, "window", own->window);
+    put_count(sampling, "seed", own->seed);
+    put_count(sampling, "windows", own->windows);
+    put_count(sampling, "timed_instructions", own->timed_instructions);
+    put_real(sampling, "confidence", 0.95);
+    put_real(sampling, "margin", results_margin(machine));
+    put_interval(sampling, "cycles", (double)machine->figures.cycles, results_margin(machine));
+    put_interval(sampling, "seconds", machine->seconds, results_time_margin(results, machine));
+}
+
 static json_t *machine_json(const struct results *results, const struct machine_result *machine)
 {
     json_t *object = json_pack("{s:o, s:s}", "machine", json_text(machine->name), "machine_digest",
@@ -106,6 +130,8 @@ static json_t *machine_json(const struct results *results, const struct machine_
     put_real(object, "seconds", machine->seconds);
     put_count(object, "elapsed_cycles", machine->elapsed_cycles);
     put_figures(object, &machine->figures, results->instructions);
+    if (results->sampling.is_on)
+        put_sampling(object, results, machine);
     if (machine->one_copy_seconds > 0)
         put_copies(object, results, machine);
     json_object_set_new(object, "threads", threads_json(machine));

@@ -3,6 +3,7 @@
 #include "report/annotate_text.h"
 #include "report/explain_text.h"
 #include "report/format.h"
+#include "report/sampling_view.h"
 #include "report/threads_view.h"
 #include "report/verdict.h"
 #include "report/wrap.h"
@@ -37,7 +38,19 @@ static void add_row(struct view *view, const char *label, cell_function *cell, s
     g_string_append_c(view->out, '\n');
 }
 
-enum summary { NAME, TIME, ASLEEP, SPEED_UP, ONE_COPY, THROUGHPUT, BUSY, CYCLES, KERNEL, IPC };
+enum summary {
+    NAME,
+    TIME,
+    ASLEEP,
+    SPEED_UP,
+    ONE_COPY,
+    THROUGHPUT,
+    BUSY,
+    CYCLES,
+    MARGIN,
+    KERNEL,
+    IPC
+};
 
 static struct short_text summary_cell(const struct view *view, size_t item)
 {
@@ -62,6 +75,8 @@ static struct short_text summary_cell(const struct view *view, size_t item)
                                          machine->seconds));
     case CYCLES:
         return format_count(machine->figures.cycles);
+    case MARGIN:
+        return sampling_margin(results_margin(machine));
     case KERNEL:
         return format_percent(
             ratio((double)machine->figures.kernel_cycles, (double)machine->figures.cycles));
@@ -119,8 +134,12 @@ static void add_summary(struct view *view)
     g_autofree char *region = verdict_region(results);
     if (region)
         wrap_paragraph(view->out, "Region: ", "        ", region);
+    g_autofree char *sampling = sampling_notice(results);
+    if (sampling)
+        wrap_paragraph(view->out, "Sampled: ", "         ", sampling);
     add_row(view, "", summary_cell, NAME);
-    add_row(view, "Simulated time", summary_cell, TIME);
+    add_row(view, results->sampling.is_estimate ? "Simulated time (estimated)" : "Simulated time",
+            summary_cell, TIME);
     if (results->slept_seconds > 0)
         add_row(view, "  asleep", summary_cell, ASLEEP);
     if (results->machine_count > 1)
@@ -134,6 +153,8 @@ static void add_summary(struct view *view)
     if (has_threads)
         add_row(view, "Threads running, on average", summary_cell, BUSY);
     add_row(view, has_threads ? "Cycles, over all threads" : "Cycles", summary_cell, CYCLES);
+    if (results->sampling.is_estimate)
+        add_row(view, "  95% confidence interval", summary_cell, MARGIN);
     add_row(view, "  in the kernel (estimated)", summary_cell, KERNEL);
     add_row(view, "IPC", summary_cell, IPC);
 }

@@ -2,13 +2,15 @@
 #include "memory/memory.h"
 #include "sim/state.h"
 
+#include <math.h>
 #include <string.h>
 
 void cpu_resume(struct cpu *cpu, uint64_t cycle, uint64_t space)
 {
     if (cpu->account)
         cpu->account->user_cycles += cpu->charged.cycle - cpu->resumed_cycle;
-    cpu->resumed_cycle = cpu->charged.cycle = core_resume(cpu->core, cycle, space);
+    cpu->resumed_cycle = cpu->charged.cycle =
+        core_resume(cpu->core, max_u64(cycle, cpu->charged.cycle), space);
     cpu->charged.flush_cycles = 0;
 }
 
@@ -137,8 +139,54 @@ void account_toggle(struct simulation *simulation, struct thread *thread)
     thread->is_counted = !thread->is_counted;
 }
 
+const struct core_counts *account_read(struct simulation *simulation, struct thread *thread,
+                                       size_t machine)
+{
+    struct account *account = &thread->accounts[machine];
+    account->cpu->prepaid_cycles = 0;
+    core_end_stretch(account->cpu->core);
+    cpu_settle(account->cpu);
+    cross_edge(simulation->instances[machine].machine, account, thread->is_counted);
+    return &account->counted.counts;
+}
+
+#define COUNT(field) sum->field += (uint64_t)llround((double)sample->field * factor);
+#define SLOTS(field) sum->field += sample->field * factor;
+#define EACH(ADD, field, member)                                   \
+    for (size_t each = 0; each < G_N_ELEMENTS(sum->field); each++) \
+    ADD(field[each] member)
+
+/* Page faults are left out, as a gap has its own. */
+void account_extend(struct account *account, const struct core_counts *sample, double factor,
+                    uint64_t cycles)
+{
+    struct core_counts *sum = &account->counted.counts;
+    account->counted.cycles += cycles;
+    sum->cycles += cycles;
+    COUNT(branches)
+    COUNT(btb_misses)
+    COUNT(ordering_flushes)
+    COUNT(dram_transfers)
+    COUNT(late_cycles)
+    COHERENCE_COUNTS(COUNT)
+    EACH(SLOTS, slots, )
+    EACH(SLOTS, pipe_slots, )
+    EACH(SLOTS, full_slots, )
+    EACH(SLOTS, mispredict_slots, )
+    EACH(COUNT, mispredict_kinds, )
+    EACH(COUNT, structures, .accesses)
+    EACH(COUNT, structures, .misses)
+    EACH(COUNT, caches, .transfers)
+    EACH(COUNT, caches, .prefetches)
+    EACH(COUNT, caches, .used_prefetches)
+    sum->mispredicts = 0;
+    for (size_t kind = 0; kind < MISPREDICT_KIND_COUNT; kind++)
+        sum->mispredicts += sum->mispredict_kinds[kind];
+}
+
 void accounts_discard(struct simulation *simulation)
 {
+    sampler_discard(simulation);
     for (unsigned t = 0; t < simulation->threads->len; t++) {
         struct thread *thread = simulation->threads->pdata[t];
         thread->is_counted = false;
@@ -157,6 +205,7 @@ void accounts_discard(struct simulation *simulation)
 
 void account_close(struct simulation *simulation, struct thread *thread)
 {
+    sampler_end_thread(simulation, thread);
     for (size_t i = 0; i < simulation->count; i++) {
         struct instance *instance = &simulation->instances[i];
         struct account *account = &thread->accounts[i];

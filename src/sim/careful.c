@@ -3,7 +3,7 @@
 #include "sim/census.h"
 #include "sim/journal.h"
 #include "sim/sharing.h"
-#include "sim/state.h"
+#include "sim/skip.h"
 #include "sim/tracer.h"
 
 enum { MEAN_SAMPLE_BLOCKS = 256, MAX_TIMELINE_POINTS = 256 };
@@ -26,12 +26,6 @@ static bool take_sample(struct simulation *simulation)
     return true;
 }
 
-static struct cost *payer_of(struct simulation *simulation, struct timed_block *block,
-                             size_t machine)
-{
-    return simulation->thread->is_counted ? &block->machines[machine].cost : &simulation->discarded;
-}
-
 static void charge_stack(const struct simulation *simulation, size_t machine, unsigned metric,
                          uint64_t amount)
 {
@@ -39,24 +33,47 @@ static void charge_stack(const struct simulation *simulation, size_t machine, un
         stack_charge(simulation->thread->stack, machine, metric, amount);
 }
 
-static void run_on(struct simulation *simulation, size_t machine, const struct bound_block *bound,
-                   const struct errand *errand)
+/* How many times more the code that is timed now counts in the profile: once for each time that it
+ * would have fitted into the gap before its window. */
+static uint64_t extra_weight(const struct simulation *simulation)
+{
+    return simulation->thread->is_counted ? simulation->thread->schedule.weight : 0;
+}
+
+/* Moves one run's tallies to the block's. The stack has had them once. */
+static void weigh_tallies(const struct simulation *simulation, size_t machine,
+                          struct timed_block *block, struct tally **once)
+{
+    struct tally **tallies = tallies_of(simulation, block, machine);
+    for (uint32_t i = 0; i < block->instruction_count; i++) {
+        if (!once[i])
+            continue;
+        struct costs costs = tally_costs(once[i]);
+        g_free(once[i]);
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+            if (!costs.of[metric])
+                continue;
+            bool is_known = metric == METRIC_KERNEL || metric == METRIC_PAGE_FAULTS;
+            uint64_t extra = is_known ? 0 : costs.of[metric] * extra_weight(simulation);
+            tally_add(&tallies[i], metric, costs.of[metric] + extra);
+            charge_stack(simulation, machine, metric, extra);
+        }
+    }
+}
+
+static void run_watched(struct simulation *simulation, size_t machine,
+                        const struct bound_block *bound, const struct errand *errand)
 {
     struct timed_block *block = errand->block;
     struct cost *payer = payer_of(simulation, block, machine);
-    if (!errand->is_watched || machine >= simulation->profiled_count) {
-        run_and_charge(simulation, machine, payer, bound, errand->accesses, errand->next_pc);
-        return;
-    }
-    if (!block->tallies)
-        block->tallies =
-            g_new0(struct tally *, simulation->profiled_count * block->instruction_count);
+    g_autofree struct tally **once =
+        extra_weight(simulation) ? g_new0(struct tally *, block->instruction_count) : NULL;
     const struct cpu *cpu = simulation->instances[machine].cpu;
     struct tracer tracer = {
         .core = cpu->core,
         .block = block->block,
         .accesses = errand->accesses,
-        .tallies = block->tallies + machine * block->instruction_count,
+        .tallies = once ? once : tallies_of(simulation, block, machine),
         .stack = simulation->options.is_exact ? simulation->thread->stack : NULL,
         .log = errand->is_logged && !machine ? simulation->log : NULL,
         .machine = machine,
@@ -67,6 +84,38 @@ static void run_on(struct simulation *simulation, size_t machine, const struct b
     tracer_begin(&tracer);
     run_and_charge(simulation, machine, payer, bound, errand->accesses, errand->next_pc);
     tracer_end(&tracer, payer->kernel_cycles - kernel_cycles);
+    if (once)
+        weigh_tallies(simulation, machine, block, once);
+}
+
+static void run_on(struct simulation *simulation, size_t machine, const struct bound_block *bound,
+                   const struct errand *errand)
+{
+    struct cost *payer = payer_of(simulation, errand->block, machine);
+    uint64_t before = payer->user_cycles;
+    if (simulation->instances[machine].cpu->warming)
+        skip_end(simulation->instances[machine].cpu);
+    if (errand->is_watched && machine < simulation->profiled_count)
+        run_watched(simulation, machine, bound, errand);
+    else
+        run_and_charge(simulation, machine, payer, bound, errand->accesses, errand->next_pc);
+    payer->user_cycles += (payer->user_cycles - before) * extra_weight(simulation);
+}
+
+/* `bounds` has the code for each machine. */
+static void time_steps(struct simulation *simulation, const struct bound_block *const *bounds,
+                       const struct errand *errand, uint32_t steps)
+{
+    uint64_t cycles[SIMULATION_MAX_MACHINES];
+    for (size_t i = 0; i < simulation->count; i++) {
+        struct cpu *cpu = simulation->instances[i].cpu;
+        uint64_t before = cpu->charged.cycle - cpu->prepaid_cycles;
+        run_on(simulation, i, bounds[i], errand);
+        cycles[i] = cpu->charged.cycle - before;
+        cpu->prepaid_cycles = 0;
+    }
+    if (simulation->options.sampling.is_on && !simulation->thread->is_counted)
+        sampler_see_outside(simulation, steps, cycles);
 }
 
 /* Maps the pages that it touches, and moves the clock on. */
@@ -74,6 +123,8 @@ static void skim(struct simulation *simulation, size_t machine, uint64_t pc,
                  const access_t *accesses, uint32_t access_count, uint32_t instructions)
 {
     struct cpu *cpu = simulation->instances[machine].cpu;
+    if (cpu->warming)
+        skip_end(cpu);
     struct memory *memory = core_memory(cpu->core);
     uint64_t space = core_space(cpu->core);
     uint64_t cycle = memory_touch(memory, space + pc, false, cpu->charged.cycle + instructions);
@@ -92,10 +143,15 @@ static void pay_flushes(struct simulation *simulation, bool may_pay)
 {
     for (size_t i = 0; i < simulation->count; i++) {
         struct cpu *cpu = simulation->instances[i].cpu;
-        cpu->prepaid_cycles = may_pay && simulation->latest
-                                  ? pay_flush(cpu, payer_of(simulation, simulation->latest, i))
-                                  : 0;
-        charge_stack(simulation, i, CAUSE_MISPREDICT, cpu->prepaid_cycles);
+        cpu->prepaid_cycles = 0;
+        if (!may_pay || !simulation->latest || !cpu->charged.flush_cycles)
+            continue;
+        struct cost *payer = payer_of(simulation, simulation->latest, i);
+        cpu->prepaid_cycles = pay_flush(cpu, payer);
+        uint64_t extra = cpu->prepaid_cycles * extra_weight(simulation);
+        payer->user_cycles += extra;
+        payer->flush_cycles += extra;
+        charge_stack(simulation, i, CAUSE_MISPREDICT, cpu->prepaid_cycles + extra);
     }
 }
 
@@ -128,6 +184,7 @@ static void count_run(struct simulation *simulation, struct timed_block *block,
         block->missed[i]++;
     if (!simulation->options.is_exact)
         return;
+    tallies_of(simulation, block, 0); /* which lists its instructions, even if none is timed */
     stack_count_call(simulation->thread->stack);
     struct costs work = {0};
     for (uint32_t i = 0; i < instructions; i++)
@@ -149,14 +206,16 @@ static void time_block(struct simulation *simulation, struct errand errand, uint
                            block->function, profile_address(simulation->profile, block->place));
         core_read_events(first, before);
     }
+    const struct bound_block *bounds[SIMULATION_MAX_MACHINES];
+    bool is_cut = instructions < block->instruction_count;
     for (size_t i = 0; i < simulation->count; i++) {
-        const struct bound_block *bound = bound_for(simulation, block, i);
-        g_autofree struct bound_block *part =
-            instructions < block->instruction_count
-                ? block_cut(bound, block->block->instructions[instructions].offset)
-                : NULL;
-        run_on(simulation, i, part ? part : bound, &errand);
+        bounds[i] = bound_for(simulation, block, i);
+        if (is_cut)
+            bounds[i] = block_cut(bounds[i], block->block->instructions[instructions].offset);
     }
+    time_steps(simulation, bounds, &errand, instructions);
+    for (size_t i = 0; is_cut && i < simulation->count; i++)
+        g_free((void *)bounds[i]);
     if (errand.is_logged) {
         core_read_events(first, after);
         pipeline_log_end_block(log, after[OP_MISPREDICTS] != before[OP_MISPREDICTS]);
@@ -205,21 +264,36 @@ static void discard_counts(struct simulation *simulation)
     accounts_discard(simulation);
 }
 
+/* Until when nothing but a marker can change the pace of a thread that is in the region. */
+static uint64_t steady_until(const struct simulation *simulation)
+{
+    uint64_t max = simulation->options.region.max;
+    if (simulation->stacks || simulation->options.journal || simulation->region.is_stopped)
+        return 0;
+    return max ? max + simulation->region.uncounted_instructions : UINT64_MAX;
+}
+
 void careful_run(struct simulation *simulation, struct timed_block *block, const access_t *accesses,
                  uint64_t next_pc, uint32_t instructions)
 {
     struct thread *thread = simulation->thread;
+    bool samples = simulation->options.sampling.is_on;
     struct journal *journal = simulation->options.journal;
     if (journal)
         journal->run(journal, thread->number, block, accesses, next_pc, instructions);
     block_refresh(simulation, block);
-    pay_flushes(simulation, instructions == block->instruction_count);
+    if (samples)
+        sampler_advance(simulation);
+    pay_flushes(simulation,
+                instructions == block->instruction_count && !schedule_is_in_gap(&thread->schedule));
     if (simulation->stacks)
         follow_stack(simulation, block);
     enum pace pace = thread->pace =
         simulation->region.is_limited ? region_pace(simulation) : PACE_COUNTED;
     simulation->instructions += instructions;
     simulation->latest = block;
+    if (samples && pace != PACE_SKIMMED)
+        sampler_take(simulation, instructions);
     struct errand errand = {block, accesses, next_pc, 0, false, false};
     if (pace == PACE_COUNTED) {
         count_run(simulation, block, instructions);
@@ -234,13 +308,18 @@ void careful_run(struct simulation *simulation, struct timed_block *block, const
         for (size_t i = 0; i < simulation->count; i++)
             skim(simulation, i, block->pc, accesses, block->access_count, instructions);
     } else {
-        time_block(simulation, errand, instructions);
+        if (thread->schedule.is_skipping)
+            skip_block(simulation, block, accesses, next_pc, instructions);
+        else
+            time_block(simulation, errand, instructions);
         extend_timeline(simulation);
     }
     if (block->has_marker && instructions == block->instruction_count &&
         region_mark(simulation, block->block->marker))
         discard_counts(simulation);
-    simulation->is_careful |= simulation->region.is_limited;
+    simulation->is_careful |= simulation->region.is_limited || samples;
+    if (samples)
+        simulation->quick_until = steady_until(simulation);
 }
 
 void simulation_run_part(struct simulation *simulation, struct timed_block *block,
@@ -265,12 +344,24 @@ void simulation_transfer(struct simulation *simulation, access_t access, bool is
                             block->instruction_count - 1U,
                             simulation->thread->is_counted && take_sample(simulation),
                             false};
+    const struct bound_block *bounds[SIMULATION_MAX_MACHINES];
+    const struct thread *thread = simulation->thread;
     for (size_t i = 0; i < simulation->count; i++) {
-        if (simulation->thread->pace == PACE_SKIMMED)
+        bounds[i] = simulation->instances[i].transfers[is_store][width];
+        if (thread->pace == PACE_SKIMMED)
             skim(simulation, i, block->pc, &access, 1, 1);
-        else
-            run_on(simulation, i, simulation->instances[i].transfers[is_store][width], &errand);
     }
+    if (thread->pace == PACE_SKIMMED)
+        return;
+    if (simulation->options.sampling.is_on) {
+        sampler_advance(simulation);
+        sampler_take(simulation, 1);
+        simulation->sampler.skipped_transfers += thread->is_counted && thread->schedule.is_skipping;
+    }
+    if (thread->schedule.is_skipping)
+        skip_transfer(simulation, access, is_store);
+    else
+        time_steps(simulation, bounds, &errand, 1);
 }
 
 void simulation_kernel(struct simulation *simulation, enum kernel_cost cost, uint64_t count)

@@ -109,6 +109,17 @@ bool results_annotates(const struct results *results, const struct function *fun
     return false;
 }
 
+double results_margin(const struct machine_result *machine)
+{
+    return ratio(machine->margin_cycles, (double)machine->figures.cycles);
+}
+
+double results_time_margin(const struct results *results, const struct machine_result *machine)
+{
+    return results_margin(machine) *
+           ratio(machine->seconds - results->slept_seconds, machine->seconds);
+}
+
 double result_time_saved(const struct results *results, const struct what_if *what_if)
 {
     double seconds = results->machines[0].seconds;

@@ -60,6 +60,7 @@ struct machine_result {
     uint64_t elapsed_cycles;      /* from the start to the end, without the sleeps */
     double seconds;               /* with them */
     double one_copy_seconds;      /* with --copies: the same for one copy alone; else 0 */
+    double margin_cycles;         /* half the 95% interval of the figures' cycles, if sampled */
     struct figures figures;
     GArray *threads;   /* of struct thread_result */
     GArray *functions; /* of struct function_result, hottest first; their cycles sum to the total */
@@ -81,6 +82,14 @@ struct what_if {
     char **settings; /* as --set takes them */
     double seconds;
     uint64_t cycles;
+};
+
+struct sampling_result {
+    bool is_on;
+    bool is_estimate;     /* else the region was too short, and all of it was timed */
+    bool skipped_outside; /* code outside the region */
+    uint64_t period, window, seed;
+    uint64_t windows, timed_instructions;
 };
 
 struct region_result {
@@ -134,6 +143,7 @@ struct results {
     GArray *shared_lines;              /* on the first machine, costliest first */
     struct watched_line *watched_line; /* NULL if there is none */
     struct region_result region;
+    struct sampling_result sampling;
     bool is_exact, has_miss_kinds;
     GPtrArray *functions;      /* of struct function: every one that was met */
     GArray *what_ifs;          /* fastest first; NULL unless asked for */
@@ -154,6 +164,10 @@ void results_warn(struct results *results, const char *format, ...) G_GNUC_PRINT
 void results_check_function(struct results *results, const char *option, const char *name);
 
 bool results_annotates(const struct results *results, const struct function *function);
+
+/* Half the 95% interval as a share of the cycles, and of the time with its sleeps; else 0. */
+double results_margin(const struct machine_result *machine);
+double results_time_margin(const struct results *results, const struct machine_result *machine);
 
 /* As a share of the first machine's time. */
 double result_time_saved(const struct results *results, const struct what_if *what_if);

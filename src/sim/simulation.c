@@ -1,12 +1,12 @@
 #include "sim/simulation.h"
 
 #include "isa/decoder.h"
-#include "memory/memory.h"
+#include "memory/warming.h"
 #include "sim/census.h"
 #include "sim/journal.h"
 #include "sim/pipeline_log.h"
 #include "sim/sharing.h"
-#include "sim/state.h"
+#include "sim/skip.h"
 #include "sim/watch.h"
 
 static uint64_t find_shared(void *context, uint64_t address)
@@ -112,11 +112,18 @@ void simulation_free(struct simulation *simulation)
     g_free(simulation);
 }
 
+static void list_uses(const struct block *block, uint8_t *uses)
+{
+    for (const struct uop *uop = block->uops; uop < block->uops + block->uop_count; uop++)
+        if (uop->action == ACTION_STORE || uop->action == ACTION_PREFETCH)
+            uses[uop->access] = uop->action == ACTION_STORE ? USE_STORE : USE_PREFETCH;
+}
+
 struct timed_block *simulation_add_block(struct simulation *simulation, struct block *block,
                                          struct place place)
 {
-    struct timed_block *timed =
-        g_malloc0(sizeof *timed + simulation->count * sizeof *timed->machines);
+    struct timed_block *timed = g_malloc0(
+        sizeof *timed + simulation->count * sizeof *timed->machines + block->access_count);
     simulation->isa = block->isa;
     timed->block = block;
     timed->place = place;
@@ -124,6 +131,8 @@ struct timed_block *simulation_add_block(struct simulation *simulation, struct b
     timed->pc = block->pc;
     timed->instruction_count = (uint16_t)block->instruction_count;
     timed->access_count = (uint16_t)block->access_count;
+    timed->code_bytes = (uint16_t)MAX(block->end_pc - block->pc, 1);
+    list_uses(block, block_uses(simulation, timed));
     timed->has_gaps = block->has_gaps;
     timed->has_marker = block->marker != MARKER_NONE;
     timed->is_call = (block->branch == BRANCH_CALL || block->branch == BRANCH_INDIRECT_CALL) &&
@@ -202,7 +211,10 @@ void simulation_run(struct simulation *simulation, struct timed_block *block,
                     const access_t *accesses, uint64_t next_pc)
 {
     if (unlikely((--simulation->plain_blocks < 0) | simulation->is_careful | block->has_marker)) {
-        careful_run(simulation, block, accesses, next_pc, block->instruction_count);
+        if (simulation->instructions < simulation->quick_until)
+            skip_or_run(simulation, block, accesses, next_pc);
+        else
+            careful_run(simulation, block, accesses, next_pc, block->instruction_count);
         return;
     }
     struct timed_block *previous = simulation->latest;
@@ -278,4 +290,5 @@ void simulation_finish(struct simulation *simulation, struct results *results)
     if (simulation->watch)
         watch_report(simulation->watch, results);
     census_report(simulation->census, results);
+    sampling_report(simulation, results);
 }

@@ -29,13 +29,14 @@ struct timed_block {
     /* All that a plain run touches lies together from here, copies of the block's included. */
     uint64_t pc;
     uint64_t runs;
-    uint16_t instruction_count, access_count;
-    bool has_gaps, has_marker;
-    bool is_call; /* from the user's own code */
+    uint16_t instruction_count, access_count, code_bytes;
+    bool has_marker;
+    bool has_gaps : 1;
+    bool is_call : 1; /* from the user's own code */
     struct {
         struct bound_block *bound;
         struct cost cost;
-    } machines[];
+    } machines[]; /* and after them, block_uses */
 };
 
 /* Asks the host's caches for a block that is to run soon. Large programs gain much from it. */

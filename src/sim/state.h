@@ -5,6 +5,7 @@
 #include "core/smt.h"
 #include "profile/stacks.h"
 #include "sim/region.h"
+#include "sim/sampler.h"
 #include "sim/threads.h"
 
 enum { TRANSFER_WIDTHS = 3 };        /* 16, 32 and 64 bytes */
@@ -16,6 +17,8 @@ struct cpu {
     struct core_progress charged; /* to blocks so far */
     struct siblings *siblings;    /* NULL unless the other hardware thread is active too */
     unsigned side;
+    enum stage warming_stage;
+    struct warming *warming; /* NULL but in a gap, where its core's clock lags behind `charged` */
     uint64_t resumed_cycle;
     uint64_t
         prepaid_cycles; /* the flush that careful_run has just charged, before the core counts it */
@@ -43,6 +46,7 @@ struct account {
     double start_seconds;
     struct figures counted,
         opened; /* in the region so far; and in all, when it last entered that */
+    struct estimate estimate;
 };
 
 struct thread {
@@ -58,6 +62,7 @@ struct thread {
     bool is_counted, is_inside; /* the region, and a chosen function */
     enum pace pace;             /* of its latest careful run */
     uint64_t uncounted_instructions;
+    struct schedule schedule;
     struct account accounts[];
 };
 
@@ -81,6 +86,7 @@ struct simulation {
     size_t count, profiled_count;
     int64_t plain_blocks; /* until the next is watched */
     bool is_careful;      /* every block goes through careful_run */
+    uint64_t quick_until; /* the instruction before which a sampled run's gap needs no care */
     uint64_t instructions;
     struct timed_block *latest; /* of the thread that was entered */
     struct thread *thread;
@@ -101,6 +107,7 @@ struct simulation {
     struct cost discarded; /* what lies outside it */
     uint64_t random, timeline_step;
     struct instance instances[SIMULATION_MAX_MACHINES];
+    struct sampler sampler;
 };
 
 /* accounts.c */
@@ -124,6 +131,14 @@ double instance_seconds(const struct simulation *simulation, const struct instan
 /* The thread that was entered comes into the region, or leaves it. */
 void account_toggle(struct simulation *simulation, struct thread *thread);
 
+/* What the thread, which must be on a processor, has counted in the region so far. */
+const struct core_counts *account_read(struct simulation *simulation, struct thread *thread,
+                                       size_t machine);
+
+/* Counts code that was not timed, as `factor` times the `sample`, and as `cycles`. */
+void account_extend(struct account *account, const struct core_counts *sample, double factor,
+                    uint64_t cycles);
+
 /* No thread has been in the region. */
 void accounts_discard(struct simulation *simulation);
 
@@ -144,6 +159,28 @@ void careful_run(struct simulation *simulation, struct timed_block *block, const
 
 /* Zeroes its counts, if a start marker has discarded them. */
 void block_refresh(const struct simulation *simulation, struct timed_block *block);
+
+/* An enum use for each of its accesses. */
+HOT_INLINE uint8_t *block_uses(const struct simulation *simulation, const struct timed_block *block)
+{
+    return (uint8_t *)&block->machines[simulation->count];
+}
+
+HOT_INLINE struct cost *payer_of(struct simulation *simulation, struct timed_block *block,
+                                 size_t machine)
+{
+    return simulation->thread->is_counted ? &block->machines[machine].cost : &simulation->discarded;
+}
+
+/* One for each instruction, on a machine that is profiled. */
+static inline struct tally **tallies_of(const struct simulation *simulation,
+                                        struct timed_block *block, size_t machine)
+{
+    if (!block->tallies)
+        block->tallies =
+            g_new0(struct tally *, simulation->profiled_count * block->instruction_count);
+    return block->tallies + machine * block->instruction_count;
+}
 
 HOT_INLINE const struct bound_block *bound_for(const struct simulation *simulation,
                                                const struct timed_block *block, size_t machine)

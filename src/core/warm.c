@@ -1,0 +1,23 @@
+#include "core/warm.h"
+
+#include "core/state.h"
+
+void core_train(struct core *core, const struct bound_block *block, uint64_t next_pc)
+{
+    struct predictor *predictor = &core->frontend.predictor;
+    uint64_t mispredicts = predictor->mispredicts, btb_misses = predictor->btb_misses;
+    predictor_branch(predictor, block->branch, block->end_pc, block->target_pc, next_pc);
+    predictor->branches--;
+    predictor->mispredicts = mispredicts;
+    predictor->btb_misses = btb_misses;
+}
+
+/* The slots in which the pipeline drains are named now, or they would pile up without a cause. */
+void core_end_warming(struct core *core)
+{
+    const struct position *at = &core->position;
+    if (at->retire_cycle >= at->dispatch_cycle)
+        core->topdown.backend_slots +=
+            (at->retire_cycle - at->dispatch_cycle) * core->width + at->left;
+    core_forget_fetch(core);
+}
