@@ -12,7 +12,7 @@ add_compile_definitions(_GNU_SOURCE CPUTWIN_VERSION="${PROJECT_VERSION}")
 add_compile_options(-O2 -g -Wall -Wextra -Wshadow
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     "$<$<BOOL:${CPUTWIN_WERROR}>:-Werror>")
-include_directories(src plugin .)
+include_directories(src plugin include .)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 yaml-0.1 jansson libdw libelf
@@ -48,7 +48,7 @@ list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/src/cli/[^/]*$")
 add_library(simulator STATIC ${LIBRARY_SOURCES} probe/results.c probe/table.c probe/json.c
     probe/arena.c probe/claims.c probe/cores.c)
 set_source_files_properties(probe/cores.c PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)
-target_link_libraries(simulator PUBLIC llvm_shim PkgConfig::LIBRARIES pthread m)
+target_link_libraries(simulator PUBLIC llvm_shim PkgConfig::LIBRARIES pthread m ${CMAKE_DL_LIBS})
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(cputwin ${CLI_SOURCES})
@@ -69,8 +69,15 @@ file(CREATE_LINK ../lib/cputwin/cputwin ${PROJECT_BINARY_DIR}/links/cputwin SYMB
 set_target_properties(cputwin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS cputwin plugin-api1 plugin-api2 DESTINATION lib/cputwin)
 install(DIRECTORY machines DESTINATION lib/cputwin)
-install(FILES include/cputwin_markers.h DESTINATION include)
+install(DIRECTORY include/ DESTINATION include)
 install(FILES ${PROJECT_BINARY_DIR}/links/cputwin DESTINATION bin)
+
+# The example policies, which the tests load.
+foreach(name bimode bip markov)
+    add_library(${name} MODULE examples/plugins/${name}.c)
+    set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY examples
+        INTERPROCEDURAL_OPTIMIZATION OFF)
+endforeach()
 
 # The probe once more, for the unit tests and the linter.
 file(GLOB PROBE_SOURCES CONFIGURE_DEPENDS probe/*.c)
@@ -84,4 +91,5 @@ if(CMOCKA_FOUND AND UNIT_SOURCES)
     add_executable(unit-tests EXCLUDE_FROM_ALL ${UNIT_SOURCES})
     target_compile_definitions(unit-tests PRIVATE TESTS_DIRECTORY="${PROJECT_SOURCE_DIR}/tests")
     target_link_libraries(unit-tests PRIVATE probe_parts simulator llvm_mc PkgConfig::CMOCKA)
+    add_dependencies(unit-tests bimode bip markov)
 endif()

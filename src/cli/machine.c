@@ -24,7 +24,7 @@ static bool list(GString *out, GError **error)
 {
     g_auto(GStrv) names = machine_file_shipped();
     for (char **name = names; *name; name++) {
-        g_autoptr(machine_t) machine = machine_load(*name, NULL, error);
+        g_autoptr(machine_t) machine = machine_describe(*name, NULL, error);
         if (!machine)
             return false;
         g_string_append_printf(out, "%-14s %-8s %s\n", *name, isa_name(machine->isa),
@@ -81,14 +81,14 @@ static bool describe(GString *out, char **words, const struct options *options, 
 {
     char **overrides = options->overrides;
     bool is_diff = g_str_equal(words[0], "diff");
-    g_autoptr(machine_t) machine = machine_load(words[1], is_diff ? NULL : overrides, error);
+    g_autoptr(machine_t) machine = machine_describe(words[1], is_diff ? NULL : overrides, error);
     if (!machine)
         return false;
     if (g_str_equal(words[0], "show"))
         return show(out, machine, options->address, error);
     if (!is_diff)
         return check(out, machine, error);
-    g_autoptr(machine_t) other = machine_load(words[2], overrides, error);
+    g_autoptr(machine_t) other = machine_describe(words[2], overrides, error);
     if (other)
         machine_view_diff(out, machine, other);
     return other != NULL;

@@ -1,7 +1,7 @@
 /* digest.c: one value that tells machines apart by their settings. */
 #include "machine/machine.h"
 
-#include "machine/parameters.h"
+#include "machine/plugin.h"
 
 #include <string.h>
 
@@ -10,14 +10,24 @@ static int by_text(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
+/* Where no plug-in is named, the digest is what it was before there were any. */
+static bool counts(const struct machine *machine, const struct setting *setting)
+{
+    const struct parameter *parameter = parameter_find(setting->key);
+    return parameter && !setting_is_remark(setting) && !plugin_ignores(machine, setting) &&
+           !(parameter->takes_plugin && g_str_equal(setting->text, "none"));
+}
+
 char *machine_digest(const struct machine *machine)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     const GPtrArray *all = settings_all(machine->settings);
     for (unsigned i = 0; i < all->len; i++) {
         const struct setting *setting = all->pdata[i];
-        if (parameter_find(setting->key) && !setting_is_remark(setting))
-            g_ptr_array_add(lines, g_strconcat(setting->key, "=", setting->text, NULL));
+        const struct plugin *plugin = plugin_at(machine, setting->key);
+        if (counts(machine, setting))
+            g_ptr_array_add(lines, g_strconcat(setting->key, "=",
+                                               plugin ? plugin->file.digest : setting->text, NULL));
     }
     g_ptr_array_sort(lines, by_text);
     /* Among these, the order decides which applies. */

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct plugin;
+
 enum {
     MACHINE_BTB_LEVELS = 3,
     MACHINE_MAX_HISTORY_TABLES = 16,
@@ -21,6 +23,7 @@ enum predictor_kind {
     PREDICTOR_TAGE,
     PREDICTOR_TAGE_SC_L,
     PREDICTOR_PERFECT,
+    PREDICTOR_PLUGIN,
 };
 
 enum indirect_kind { INDIRECT_LAST_TARGET, INDIRECT_TAGGED, INDIRECT_ITTAGE };
@@ -50,7 +53,8 @@ struct front_spec {
         uint32_t entries, ways, entry_slots, switch_cycles, branch_boundary;
     } op_cache;
     struct {
-        uint32_t predictor; /* enum predictor_kind */
+        uint32_t predictor;          /* enum predictor_kind */
+        const struct plugin *plugin; /* with PREDICTOR_PLUGIN */
         uint32_t mispredict_cycles, decode_redirect_cycles, return_stack;
     } branch;
     struct btb_spec btb[MACHINE_BTB_LEVELS];

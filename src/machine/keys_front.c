@@ -23,7 +23,7 @@ static const struct parameter rows[] = {
     FRONT(op_cache.switch_cycles, CYCLES, 0, 200, "1", "lost in turning from it to the decoders"),
     FRONT(op_cache.branch_boundary, BYTES, 0, 256, "0", "it holds no window whose branch crosses or ends at a multiple of this; 0 for no such rule", .power_of_two = true),
 
-    FRONT(branch.predictor, CHOICE, 0, 0, "tage", "of directions; with not-taken, every taken branch of any kind is a mispredict; with perfect, none is", CHOICES("not-taken", "static", "one-bit", "two-bit", "two-level", "gshare", "perceptron", "tage", "tage-sc-l", "perfect")),
+    FRONT(branch.predictor, CHOICE, 0, 0, "tage", "of directions; with not-taken, every taken branch of any kind is a mispredict; with perfect, none is", CHOICES("not-taken", "static", "one-bit", "two-bit", "two-level", "gshare", "perceptron", "tage", "tage-sc-l", "perfect"), .takes_plugin = true),
     FRONT(branch.mispredict_cycles, CYCLES, 1, 200, REQUIRED, "least time from dispatching a mispredicted branch to dispatching its successor, which is the penalty that a benchmark finds"),
     FRONT(branch.decode_redirect_cycles, CYCLES, 1, 200, "1", "time for a taken branch that no BTB holds"),
     FRONT(branch.return_stack, COUNT, 0, 4096, "0", "return addresses remembered"),

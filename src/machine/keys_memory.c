@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define POLICIES(cache) \
-    MEMORY(cache.replacement, CHOICE, 0, 0, "lru", "which line of a set makes way; plru is tree pseudo-LRU", CHOICES("lru", "plru", "random", "rrip")), \
+    MEMORY(cache.replacement, CHOICE, 0, 0, "lru", "which line of a set makes way; plru is tree pseudo-LRU", CHOICES("lru", "plru", "random", "rrip"), .takes_plugin = true), \
     MEMORY(cache.prefetch_slots, COUNT, 0, 1024, "0", "prefetches that it can have in flight besides; 0 if they take miss slots")
 #define WRITES(cache) \
     MEMORY(cache.write_through, SWITCH, 0, 0, "false", "whether each write also goes to the next level at once"), \
@@ -56,6 +56,8 @@ static const struct parameter rows[] = {
     MEMORY(prefetch.region_patterns, COUNT, 0, 64 * KiB, "0", "footprints of regions that are remembered; 0 for no region prefetcher", .power_of_two = true),
     MEMORY(prefetch.region_lines, COUNT, 2, 32, "32", "lines in a region", .power_of_two = true),
     MEMORY(prefetch.instruction_lines, COUNT, 0, 64, "0", "following lines fetched after an L1I miss"),
+    KEY("prefetch.plugin", memory.prefetch.has_plugin, CHOICE, 0, 0, "none", "a prefetcher of your own for the L1D, beside the others", CHOICES("none"), .takes_plugin = true),
+    KEY("prefetch.instruction_plugin", memory.prefetch.has_instruction_plugin, CHOICE, 0, 0, "none", "the same for the L1I", CHOICES("none"), .takes_plugin = true),
 
     MEMORY(itlb.entries, COUNT, 1, 64 * KiB, REQUIRED, "first-level instruction TLB"),
     MEMORY(itlb.ways, COUNT, 0, 1024, "0", WAYS_HELP),

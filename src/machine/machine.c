@@ -3,6 +3,7 @@
 
 #include "machine/file.h"
 #include "machine/keys.h"
+#include "machine/plugin.h"
 #include "machine/syntax.h"
 #include "machine/value.h"
 
@@ -215,6 +216,7 @@ static struct machine *machine_new(const char *name, struct settings *settings)
     machine->settings = settings;
     machine->opcodes = g_array_new(false, false, sizeof(struct opcode_timing));
     machine->exceptions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    machine->plugins = g_ptr_array_new_with_free_func(plugin_free);
     return machine;
 }
 
@@ -223,13 +225,20 @@ static bool fill(struct machine *machine, GError **error)
     return check_keys(machine->settings, error) && derive_values(machine, error) &&
            fill_sections(machine, error) && fill_schedulers(machine, error) &&
            fill_classes(machine, error) && fill_opcodes(machine, error) &&
-           check_sections(machine, error);
+           check_sections(machine, error) && plugins_describe(machine, error);
+}
+
+/* Takes a described machine, or NULL. */
+static struct machine *with_plugins_loaded(struct machine *described, GError **error)
+{
+    g_autoptr(machine_t) machine = described;
+    return machine && plugins_load(machine, error) ? g_steal_pointer(&machine) : NULL;
 }
 
 struct machine *machine_from_settings(const char *name, struct settings *settings, GError **error)
 {
     g_autoptr(machine_t) machine = machine_new(name, settings);
-    return fill(machine, error) ? g_steal_pointer(&machine) : NULL;
+    return fill(machine, error) ? with_plugins_loaded(g_steal_pointer(&machine), error) : NULL;
 }
 
 static bool fill_overridden(struct machine *machine, char *const *overrides, GError **error)
@@ -241,7 +250,7 @@ static bool fill_overridden(struct machine *machine, char *const *overrides, GEr
     return fill(machine, error);
 }
 
-struct machine *machine_load(const char *name, char *const *overrides, GError **error)
+struct machine *machine_describe(const char *name, char *const *overrides, GError **error)
 {
     g_autoptr(machine_t) machine = machine_new(name, settings_new());
     return machine_file_read(name, machine->settings, error) &&
@@ -250,14 +259,26 @@ struct machine *machine_load(const char *name, char *const *overrides, GError **
                : NULL;
 }
 
-struct machine *machine_vary(const struct machine *machine, char *const *overrides, GError **error)
+struct machine *machine_redescribe(const struct machine *machine, char *const *overrides,
+                                   GError **error)
 {
     g_autoptr(machine_t) copy = machine_new(machine->name, settings_copy(machine->settings));
     return fill_overridden(copy, overrides, error) ? g_steal_pointer(&copy) : NULL;
 }
 
+struct machine *machine_load(const char *name, char *const *overrides, GError **error)
+{
+    return with_plugins_loaded(machine_describe(name, overrides, error), error);
+}
+
+struct machine *machine_vary(const struct machine *machine, char *const *overrides, GError **error)
+{
+    return with_plugins_loaded(machine_redescribe(machine, overrides, error), error);
+}
+
 void machine_free(struct machine *machine)
 {
+    g_ptr_array_unref(machine->plugins);
     for (unsigned i = 0; i < machine->opcodes->len; i++)
         g_free(g_array_index(machine->opcodes, struct opcode_timing, i).pattern);
     g_array_unref(machine->opcodes);

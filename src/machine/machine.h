@@ -54,24 +54,38 @@ struct machine {
     GArray *opcodes; /* of struct opcode_timing */
     GHashTable
         *exceptions; /* machine_timing's memo: what they come to, by an opcode name's address */
+
+    GPtrArray *plugins; /* of struct plugin */
+    GError **fault;     /* see plugin_fault; NULL unless its user sets it */
 };
 
 /* Loads a shipped machine or a file, then applies each "KEY=VALUE" of `overrides`, which ends
- * with NULL or is NULL. */
+ * with NULL or is NULL. It runs the code of any plug-in that they name. */
 struct machine *machine_load(const char *name, char *const *overrides, GError **error);
+
+/* The same without running any, for a machine that is to be shown and not simulated. */
+struct machine *machine_describe(const char *name, char *const *overrides, GError **error);
 
 /* The same from values in hand, which it takes over even if it fails. */
 struct machine *machine_from_settings(const char *name, struct settings *settings, GError **error);
 
-/* A machine of the same name with further overrides. */
+/* A machine of the same name with further overrides: as machine_load, and as machine_describe. */
 struct machine *machine_vary(const struct machine *machine, char *const *overrides, GError **error);
+struct machine *machine_redescribe(const struct machine *machine, char *const *overrides,
+                                   GError **error);
 void machine_free(struct machine *machine);
 typedef struct machine machine_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(machine_t, machine_free)
 
 /* SHA-256, in hexadecimal, of the settings that can change a result: not the name, the remarks or
- * the sources. The caller frees it. */
+ * the sources. A plug-in counts by its bytes, not its path. The caller frees it. */
 char *machine_digest(const struct machine *machine);
+
+/* The low bits of an address that do not tell one branch from the next. */
+static inline unsigned branch_address_shift(const struct machine *machine)
+{
+    return machine->isa == ISA_AARCH64 ? 2 : 1;
+}
 
 /* The micro-op's class timing, after any per-opcode exception. */
 struct timing machine_timing(const struct machine *machine, const struct uop *uop);

@@ -4,13 +4,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum replacement { REPLACE_LRU, REPLACE_TREE, REPLACE_RANDOM, REPLACE_RRIP };
+struct plugin;
+
+enum replacement { REPLACE_LRU, REPLACE_TREE, REPLACE_RANDOM, REPLACE_RRIP, REPLACE_PLUGIN };
 enum inclusion { INCLUSION_NONE, INCLUSION_INCLUSIVE, INCLUSION_VICTIM };
 
 struct cache_spec {
     uint32_t size, ways, latency, miss_slots, prefetch_slots;
-    uint32_t replacement; /* enum replacement */
-    uint32_t inclusion;   /* enum inclusion */
+    uint32_t replacement;        /* enum replacement */
+    const struct plugin *plugin; /* with REPLACE_PLUGIN */
+    uint32_t inclusion;          /* enum inclusion */
     uint32_t write_streaming, split_cycles, shared_by;
     bool write_through, write_allocate, perfect;
     double bytes_per_cycle, write_bytes_per_cycle;
@@ -27,6 +30,8 @@ struct prefetch_spec {
     uint32_t streams, l1_distance, l2_distance;
     uint32_t stream_trackers, stream_distance;
     uint32_t region_patterns, region_lines;
+    uint32_t has_plugin, has_instruction_plugin;
+    const struct plugin *plugin, *instruction_plugin;
 };
 
 struct memory_spec {

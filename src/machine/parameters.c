@@ -14,6 +14,10 @@ const struct class_info class_info[CLASS_COUNT] = {
 #undef X
 };
 
+/* Stands for any parameter of a plug-in, which has its own type and limits. */
+static const struct parameter plugin_parameter = {
+    .key = "NAME", .unit = UNIT_COUNT, .max = UINT32_MAX, .help = "a plug-in's parameter"};
+
 static const struct parameter *find_in(const struct parameter *table, const char *key)
 {
     for (; table->key; table++)
@@ -38,6 +42,24 @@ static bool is_class(const char *name)
     return false;
 }
 
+static const struct parameter *find_in_sections(const char *key)
+{
+    const struct parameter *found = NULL;
+    for (const struct section *const *section = machine_sections; !found && *section; section++)
+        found = find_in((*section)->rows, key);
+    return found;
+}
+
+const struct parameter *parameter_owner(const char *key)
+{
+    const char *dot = strrchr(key, '.');
+    if (!dot || dot == strchr(key, '.')) /* every such KEY has a dot of its own */
+        return NULL;
+    g_autofree char *start = g_strndup(key, (size_t)(dot - key));
+    const struct parameter *owner = find_in_sections(start);
+    return owner && owner->takes_plugin ? owner : NULL;
+}
+
 const struct parameter *parameter_find(const char *key)
 {
     g_autofree char *class = parameter_member(key, "classes");
@@ -47,8 +69,5 @@ const struct parameter *parameter_find(const char *key)
         return find_in(timing_parameters, strrchr(key, '.') + 1);
     if (scheduler && !strchr(scheduler, '.'))
         return find_in(scheduler_parameters, strrchr(key, '.') + 1);
-    const struct parameter *found = NULL;
-    for (const struct section *const *section = machine_sections; !found && *section; section++)
-        found = find_in((*section)->rows, key);
-    return found;
+    return parameter_owner(key) ? &plugin_parameter : find_in_sections(key);
 }

@@ -26,6 +26,7 @@ struct parameter {
     const char *suffix; /* a unit that may follow the number */
     bool power_of_two;  /* 0 passes too, if it is in range */
     const char *const *choices;
+    bool takes_plugin; /* a path may stand for a choice; its index is one past the words */
 };
 
 /* Every table of rows ends with one whose key is NULL. */
@@ -48,6 +49,9 @@ extern const struct class_info class_info[CLASS_COUNT];
 
 /* The row that describes a dotted key, or NULL. */
 const struct parameter *parameter_find(const char *key);
+
+/* The row of KEY if `key` is "KEY.NAME" and KEY may name a plug-in, else NULL. */
+const struct parameter *parameter_owner(const char *key);
 
 /* NAME if `key` is "`group`.NAME.FIELD", else NULL. The caller frees it. */
 char *parameter_member(const char *key, const char *group);

@@ -91,7 +91,8 @@ static bool derive(struct settings *settings, const char *key, double value,
                     "%s: the pipeline makes %s %g, outside %g to %g; change pipeline.stages, and "
                     "check that its times are in picoseconds",
                     input->location, key, value, parameter->min, parameter->max);
-    g_autofree char *text = g_strdup_printf("%.7g", value);
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(text, sizeof text, "%.7g", value);
     settings_put(settings, key, text, input->location, BASIS_DERIVED, "");
     return true;
 }

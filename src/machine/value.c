@@ -1,6 +1,7 @@
 #include "machine/value.h"
 
 #include "base/arith.h"
+#include "machine/plugin.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,7 +18,9 @@ char *value_format(enum unit unit, double number)
     }
     if (power)
         return g_strdup_printf("%.0f%c", number, multiples[power - 1]);
-    return g_strdup_printf("%.12g", number);
+    char
+        text[G_ASCII_DTOSTR_BUF_SIZE]; /* with a point, whatever the locale of the library's user */
+    return g_strdup(g_ascii_formatd(text, sizeof text, "%.12g", number));
 }
 
 char *value_range(const struct parameter *parameter)
@@ -29,7 +32,8 @@ char *value_range(const struct parameter *parameter)
         return g_strdup("true or false");
     case UNIT_CHOICE: {
         g_autofree char *words = g_strjoinv(", ", (char **)parameter->choices);
-        return g_strconcat("one of ", words, NULL);
+        return g_strconcat(parameter->choices[1] ? "one of " : "", words,
+                           parameter->takes_plugin ? ", or a plug-in's path" : "", NULL);
     }
     case UNIT_ISA:
         return g_strdup("aarch64, x86_64 or riscv64");
@@ -83,7 +87,7 @@ static bool reject(const struct parameter *parameter, const struct setting *sett
                 setting->text, problem, range);
 }
 
-static void respell(struct setting *setting, char *text)
+void value_respell(struct setting *setting, char *text)
 {
     g_free(setting->text);
     setting->text = text;
@@ -111,7 +115,7 @@ static bool parse_number(const struct parameter *parameter, struct setting *sett
             return reject(parameter, setting, "which is not a power of two", error);
         *(uint32_t *)field = (uint32_t)number;
     }
-    respell(setting, value_format(parameter->unit, number));
+    value_respell(setting, value_format(parameter->unit, number));
     return true;
 }
 
@@ -121,7 +125,7 @@ static bool parse_switch(const struct parameter *parameter, struct setting *sett
     *field = ONE_OF(setting->text, "true", "yes", "on", "1");
     if (!*field && !ONE_OF(setting->text, "false", "no", "off", "0"))
         return reject(parameter, setting, "which is neither on nor off", error);
-    respell(setting, g_strdup(*field ? "true" : "false"));
+    value_respell(setting, g_strdup(*field ? "true" : "false"));
     return true;
 }
 
@@ -131,11 +135,12 @@ static bool parse_choice(const struct parameter *parameter, struct setting *sett
     g_autofree char *word = g_strdelimit(g_ascii_strdown(setting->text, -1), "_ ", '-');
     for (*field = 0; parameter->choices[*field]; ++*field) {
         if (g_str_equal(word, parameter->choices[*field])) {
-            respell(setting, g_steal_pointer(&word));
+            value_respell(setting, g_steal_pointer(&word));
             return true;
         }
     }
-    return reject(parameter, setting, "which cputwin does not know", error);
+    return (parameter->takes_plugin && plugin_is_path(setting->text)) ||
+           reject(parameter, setting, "which cputwin does not know", error);
 }
 
 static bool parse_isa(const struct parameter *parameter, struct setting *setting, uint32_t *field,
@@ -149,7 +154,7 @@ static bool parse_isa(const struct parameter *parameter, struct setting *setting
         *field = ISA_RISCV64;
     else
         return reject(parameter, setting, "which cputwin does not know", error);
-    respell(setting, g_strdup(isa_name(*field)));
+    value_respell(setting, g_strdup(isa_name(*field)));
     return true;
 }
 
@@ -161,7 +166,7 @@ static char **split_names(struct setting *setting)
         if (**word)
             g_strv_builder_add(builder, *word);
     char **names = g_strv_builder_end(builder);
-    respell(setting, g_strjoinv(", ", names));
+    value_respell(setting, g_strjoinv(", ", names));
     return names;
 }
 

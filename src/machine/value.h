@@ -8,6 +8,9 @@
 bool value_parse(const struct parameter *parameter, struct setting *setting, char **pipe_names,
                  void *record, GError **error);
 
+/* Takes `text`, which means the same as the setting's own. */
+void value_respell(struct setting *setting, char *text);
+
 /* A number in the standard spelling for `unit`, such as "48K". The caller frees it. */
 char *value_format(enum unit unit, double number);
 

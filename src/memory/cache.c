@@ -29,11 +29,14 @@ void cache_init(struct cache *cache, const struct cache_spec *spec, uint32_t lin
 {
     cache->tags = &cache->lines;
     cache->peer = cache;
-    if (first)
+    cache->serving = next->serving;
+    if (first) {
         add_view(cache, spec, line_size, first);
-    else
+    } else {
         table_init(&cache->lines, spec->size / line_size, spec->ways);
-    cache->lines.replacement = spec->replacement;
+        replacement_init(&cache->lines, spec, floor_log2(line_size), cache->serving);
+    }
+    cache->reports_hits = replacement_sees_hits(cache->tags);
     cache->sharers = level == LEVEL_L1 ? 1 : spec->shared_by;
     cache->latency = spec->latency;
     cache->level = level;
@@ -41,7 +44,8 @@ void cache_init(struct cache *cache, const struct cache_spec *spec, uint32_t lin
     cache->write_through = spec->write_through;
     cache->write_allocate = spec->write_allocate;
     cache->is_perfect = spec->perfect;
-    cache->new_line_bits = spec->write_through ? LINE_THROUGH : 0;
+    cache->new_line_bits =
+        (spec->write_through ? LINE_THROUGH : 0) | (cache->reports_hits ? LINE_SHADOWED : 0);
     cache->next = next;
     next->above[next->above[0] != NULL] = cache;
     slots_init(&cache->miss_slots, spec->miss_slots);
@@ -54,10 +58,12 @@ void cache_init(struct cache *cache, const struct cache_spec *spec, uint32_t lin
     }
 }
 
-void cache_init_dram(struct cache *dram, const struct machine *machine, uint32_t least_latency)
+void cache_init_dram(struct cache *dram, const struct machine *machine, uint32_t least_latency,
+                     struct cputwin_request *serving)
 {
     const struct memory_spec *spec = &machine->memory;
     dram->level = LEVEL_DRAM;
+    dram->serving = serving;
     dram->latency =
         MAX((uint32_t)lround(spec->dram.latency_ns * machine->clock_ghz), least_latency);
     double read_cycles = spec->line_size * machine->clock_ghz / spec->dram.bandwidth_gbs;
@@ -163,7 +169,7 @@ HOT_INLINE struct entry *allocate(struct cache *cache, uint64_t line, uint64_t c
 struct entry *cache_overwrite(struct cache *cache, uint64_t line, uint64_t cycle)
 {
     for (struct cache *below = cache->next; below->level != LEVEL_DRAM; below = below->next)
-        if (below->inclusion == INCLUSION_INCLUSIVE && !table_lookup(below->tags, line))
+        if (below->inclusion == INCLUSION_INCLUSIVE && !cache_lookup(below, line))
             cycle = allocate(below, line, cycle)->ready_cycle;
     struct entry *entry = allocate(cache, line, cycle);
     entry->value |= (uint32_t)cache->next->level << LINE_LEVEL_SHIFT;
@@ -180,8 +186,11 @@ uint64_t cache_write(struct cache *cache, uint64_t line, uint64_t cycle, enum wr
         cycle = bus_book(cache->shared_write_bus, cycle);
     struct entry *entry = table_peek(cache->tags, line);
     if (!entry && (cache->write_allocate || write == WRITE_CLEAN_LINE)) {
+        enum cputwin_cause cause = cache->serving->cause;
+        cache->serving->cause = CPUTWIN_CAUSE_WRITEBACK;
         entry = write == WRITE_PART ? cache_fill(cache, line, cycle, REQUEST_DEMAND)
                                     : cache_overwrite(cache, line, cycle);
+        cache->serving->cause = cause;
         cycle = entry->ready_cycle;
     }
     if (write == WRITE_CLEAN_LINE)
@@ -217,7 +226,8 @@ static struct arrival take_from_victims(struct cache *cache, uint64_t line, uint
     struct entry *entry = table_peek(cache->tags, line);
     if (entry) {
         struct arrival arrival = cache_hit(cache, entry, cycle);
-        cache_count_hit(cache, entry);
+        if (!cache_count_hit(cache, entry))
+            cache_report_hit(cache, entry);
         arrival.is_dirty = remove_line(entry);
         if (unlikely(cache->shadow))
             shadow_drop(cache->shadow, line, MISS_CAPACITY);
@@ -255,7 +265,7 @@ struct entry *cache_receive(struct cache *cache, enum level common, uint64_t lin
     }
     bool keeps = next->level < common ? next->inclusion != INCLUSION_VICTIM
                                       : next->inclusion == INCLUSION_INCLUSIVE;
-    if (keeps && !table_lookup(next->tags, line))
+    if (keeps && !cache_lookup(next, line))
         cache_receive(next, common, line, transfer, request);
     struct entry *entry = cache_overwrite(cache, line, transfer.start_cycle);
     cache_delay(entry, transfer.end_cycle);
@@ -277,13 +287,14 @@ struct arrival cache_read(struct cache *cache, uint64_t line, uint64_t cycle, en
         entry = cache_fill(cache, line, cycle, request);
     } else if (!cache_count_hit(cache, entry)) { /* a prefetch's first use is no sign of reuse */
         table_touch(cache->tags, entry);
+        cache_report_hit(cache, entry);
     }
     return cache_hit(cache, entry, cycle);
 }
 
 static void plant(struct cache *cache, uint64_t line, uint32_t dirty)
 {
-    if (cache->level == LEVEL_DRAM || table_lookup(cache->tags, line))
+    if (cache->level == LEVEL_DRAM || cache_lookup(cache, line))
         return;
     if (cache->next->inclusion == INCLUSION_INCLUSIVE)
         plant(cache->next, line, 0);

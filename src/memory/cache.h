@@ -8,8 +8,8 @@
 
 #include "machine/machine.h"
 #include "memory/booking.h"
+#include "memory/replacement.h"
 #include "memory/shadow.h"
-#include "memory/table.h"
 
 enum level { LEVEL_L1, LEVEL_L2, LEVEL_L3, LEVEL_DRAM, LEVEL_PEER /* another core */ };
 
@@ -21,7 +21,7 @@ enum {
     LINE_SHARED = 8,      /* other cores may have it too */
     LINE_FORWARD = 16,    /* and this copy answers for them */
     LINE_OBSERVED = 32,   /* every access to it is reported */
-    LINE_SHADOWED = 64,   /* its cache's misses are classified, so hits must be seen too */
+    LINE_SHADOWED = 64,   /* its cache's shadow or replacement policy must see each hit */
     LINE_LEVEL_SHIFT = 7, /* three bits: the level that it was fetched from */
     LINE_LEVEL_MASK = 7 << LINE_LEVEL_SHIFT,
     LINE_RUN_SHIFT = 10,     /* eight bits: the lines written whole just before it */
@@ -38,9 +38,11 @@ struct cache {
     uint64_t reads, writes;    /* transfers to and from the level above, whatever their cause */
     enum inclusion inclusion;
     bool write_through, write_allocate, is_perfect;
+    bool reports_hits; /* to its replacement policy */
     uint32_t new_line_bits;
     struct shadow *shadow; /* the first view's; NULL unless misses are classified */
     uint64_t prefetches, used_prefetches, miss_kinds[MISS_KIND_COUNT];
+    struct cputwin_request *serving; /* the chip's */
     struct cache *next, *above[2];
     struct cache *peer;  /* in a ring of the views */
     uint32_t sharers;    /* cores; 0 for the whole chip */
@@ -71,7 +73,8 @@ enum write { WRITE_CLEAN_LINE, WRITE_DIRTY_LINE, WRITE_PART };
 /* `first` is the first view of the same cache, or NULL. It must live as long. */
 void cache_init(struct cache *cache, const struct cache_spec *spec, uint32_t line_size,
                 enum level level, struct cache *next, struct cache *first);
-void cache_init_dram(struct cache *dram, const struct machine *machine, uint32_t least_latency);
+void cache_init_dram(struct cache *dram, const struct machine *machine, uint32_t least_latency,
+                     struct cputwin_request *serving);
 void cache_free(struct cache *cache);
 
 /* Call before its first access, and for the first view first. */
@@ -94,6 +97,21 @@ HOT_INLINE bool cache_count_hit(struct cache *cache, struct entry *entry)
     if (unlikely(cache->shadow))
         shadow_use(cache->shadow, entry->tag - 1);
     return was_prefetched;
+}
+
+HOT_INLINE void cache_report_hit(struct cache *cache, const struct entry *entry)
+{
+    if (unlikely(cache->reports_hits))
+        replacement_hit(cache->tags, entry);
+}
+
+/* Finds a line, and counts a use. */
+HOT_INLINE struct entry *cache_lookup(struct cache *cache, uint64_t line)
+{
+    struct entry *entry = table_lookup(cache->tags, line);
+    if (entry)
+        cache_report_hit(cache, entry);
+    return entry;
 }
 
 /* When `line`, which the cache holds, can be used by a request at `cycle`. */

@@ -12,7 +12,8 @@ struct memory;
 
 struct chip {
     const struct machine *machine;
-    bool classifies_misses; /* set before the first core is made */
+    bool classifies_misses;         /* set before the first core is made */
+    struct cputwin_request serving; /* what replacement policies are told of the latest request */
     struct pages pages;
     struct coherence coherence;
     struct channel *dram_channel, *cluster_channels[MACHINE_MAX_CORES];

@@ -22,7 +22,8 @@ struct memory *memory_join_chip(struct chip *chip, uint32_t core, struct memory 
     cache_init_dram(below, machine,
                     machine->memory.l3.size   ? machine->memory.l3.latency
                     : machine->memory.l2.size ? machine->memory.l2.latency
-                                              : machine->memory.l1d.latency);
+                                              : machine->memory.l1d.latency,
+                    &chip->serving);
     if (machine->memory.l3.size) {
         cache_init(&memory->l3, &machine->memory.l3, line_size, LEVEL_L3, below,
                    l3_neighbour ? &l3_neighbour->l3 : NULL);
@@ -42,8 +43,10 @@ struct memory *memory_join_chip(struct chip *chip, uint32_t core, struct memory 
         if (chip->classifies_misses && caches[i]->tags)
             cache_classify_misses(caches[i]);
     mmu_init(&memory->mmu, machine, &chip->pages, below);
-    prefetch_init(&memory->prefetchers, &machine->memory.prefetch, &memory->mmu, &memory->l1i,
-                  &memory->l1d);
+    prefetch_init_data(&memory->data_prefetchers, &machine->memory.prefetch, &memory->mmu,
+                       &memory->l1d);
+    prefetch_init_code(&memory->code_prefetchers, &machine->memory.prefetch, &memory->mmu,
+                       &memory->l1i);
     memory->line_size = line_size;
     memory->split_cycles = machine->memory.l1d.split_cycles;
     memory->is_ideal = machine->memory.ideal;
@@ -53,7 +56,8 @@ struct memory *memory_join_chip(struct chip *chip, uint32_t core, struct memory 
 
 void memory_leave_chip(struct memory *memory)
 {
-    prefetch_free(&memory->prefetchers);
+    prefetch_free(&memory->data_prefetchers);
+    prefetch_free(&memory->code_prefetchers);
     mmu_free(&memory->mmu);
     cache_free(&memory->l1i);
     cache_free(&memory->l1d);
@@ -62,14 +66,27 @@ void memory_leave_chip(struct memory *memory)
     g_free(memory);
 }
 
+/* Every request starts with its translation. */
+HOT_INLINE struct cputwin_request *begin_request(struct memory *memory, uint64_t pc, uint64_t cycle)
+{
+    struct cputwin_request *request = &memory->chip->serving;
+    request->pc = pc;
+    request->cycle = cycle;
+    request->core = memory->core;
+    request->cause = CPUTWIN_CAUSE_PAGING;
+    return request;
+}
+
 void memory_prefetch(struct memory *memory, uint64_t address, uint64_t cycle)
 {
+    begin_request(memory, 0, cycle)->cause = CPUTWIN_CAUSE_PREFETCH;
     if (!memory->l1d.is_perfect)
-        prefetch_line(&memory->mmu, &memory->l1d, address, cycle, 0);
+        prefetch_line(&memory->mmu, &memory->l1d, address, cycle);
 }
 
 uint64_t memory_touch(struct memory *memory, uint64_t address, bool is_store, uint64_t cycle)
 {
+    begin_request(memory, 0, cycle);
     if (!memory->is_ideal)
         mmu_translate(&memory->mmu, &memory->mmu.data, address, &cycle, is_store);
     return cycle;
@@ -142,6 +159,7 @@ static struct arrival use_line(struct memory *memory, struct memory_access acces
                                uint64_t cycle, struct entry *entry)
 {
     struct cache *l1d = &memory->l1d;
+    bool was_prefetched = entry;
     bool trains =
         (!entry || cache_count_hit(l1d, entry)) && claim_line(memory, access, line, cycle, &entry);
     struct arrival arrival = cache_hit(l1d, entry, cycle);
@@ -153,8 +171,7 @@ static struct arrival use_line(struct memory *memory, struct memory_access acces
             entry->value |= LINE_DIRTY;
     }
     if (trains)
-        prefetch_after_data(&memory->prefetchers, access.pc << 1 | access.is_store, access.address,
-                            cycle);
+        prefetch_train(&memory->data_prefetchers, access.address, cycle, was_prefetched);
     return arrival;
 }
 
@@ -211,10 +228,12 @@ static struct memory_result access_line(struct memory *memory, struct memory_acc
                                         uint64_t issue)
 {
     struct cache *l1d = &memory->l1d;
+    struct cputwin_request *request = begin_request(memory, access.pc, issue);
     uint64_t cycle = issue;
     uint64_t line =
         mmu_translate(&memory->mmu, &memory->mmu.data, access.address, &cycle, access.is_store);
-    struct entry *entry = table_lookup(&l1d->lines, line);
+    request->cause = access.is_store ? CPUTWIN_CAUSE_STORE : CPUTWIN_CAUSE_LOAD;
+    struct entry *entry = cache_lookup(l1d, line);
     l1d->accesses++;
     struct arrival arrival =
         unlikely(l1d->is_perfect) ? (struct arrival){cycle + l1d->latency, LEVEL_L1, false}
@@ -254,20 +273,22 @@ struct memory_result memory_fetch_slowly(struct memory *memory, uint64_t address
         l1i->accesses++;
         return (struct memory_result){issue, LEVEL_L1, false};
     }
+    struct cputwin_request *request = begin_request(memory, access_address(address), issue);
     uint64_t cycle = issue;
     uint64_t line = mmu_translate(&memory->mmu, &memory->mmu.instruction, address, &cycle, false);
-    struct entry *entry = table_lookup(&l1i->lines, line);
+    request->cause = CPUTWIN_CAUSE_FETCH;
+    struct entry *entry = cache_lookup(l1i, line);
     l1i->accesses++;
     if (unlikely(l1i->is_perfect))
         return (struct memory_result){cycle, LEVEL_L1, cycle > issue};
-    bool triggers = !entry || cache_count_hit(l1i, entry);
+    bool was_prefetched = entry, triggers = !entry || cache_count_hit(l1i, entry);
     if (unlikely(!entry)) {
         cache_count_miss(l1i, line);
         entry = cache_fill(l1i, line, cycle, REQUEST_DEMAND);
     }
     struct arrival arrival = cache_hit(l1i, entry, cycle);
     if (unlikely(triggers))
-        prefetch_after_fetch(&memory->prefetchers, address, cycle);
+        prefetch_train(&memory->code_prefetchers, address, cycle, was_prefetched);
     /* A hit's latency is part of the pipeline's depth. */
     return (struct memory_result){arrival.cycle - l1i->latency, arrival.level,
                                   cycle - issue > arrival.cycle - l1i->latency - cycle};

@@ -12,7 +12,7 @@ enum { MEMORY_TABLES = 6 };
 struct memory {
     struct mmu mmu;
     struct cache l1i, l1d, l2, l3, dram;
-    struct prefetchers prefetchers;
+    struct prefetchers data_prefetchers, code_prefetchers;
     uint32_t line_size, write_streaming, split_cycles;
     uint64_t combining_line, combining_cycle; /* the last store passed below the L1D */
     uint64_t late_cycles;                     /* by which data accesses took longer than hits */

@@ -6,7 +6,5 @@
 
 #include "memory/prefetch_run.h"
 
-static inline struct prefetch_run next_line_run(uint32_t lines, unsigned line_shift)
-{
-    return (struct prefetch_run){INT64_C(1) << line_shift, 1, lines};
-}
+/* `flags` are those of each request. */
+struct cputwin_prefetcher *next_line_new(uint32_t lines, unsigned line_shift, unsigned flags);

@@ -1,25 +1,11 @@
 #include "memory/prefetch.h"
 
+#include "machine/plugin.h"
 #include "memory/coherence.h"
 #include "memory/next_line.h"
-
-void prefetch_init(struct prefetchers *prefetchers, const struct prefetch_spec *spec,
-                   struct mmu *mmu, struct cache *l1i, struct cache *l1d)
-{
-    *prefetchers = (struct prefetchers){.spec = *spec, .mmu = mmu, .l1i = l1i, .l1d = l1d};
-    stride_init(&prefetchers->stride, spec->streams, MAX(spec->l1_distance, spec->l2_distance),
-                mmu->line_shift);
-    sequential_init(&prefetchers->stream, spec->stream_trackers, spec->stream_distance,
-                    mmu->line_shift);
-    region_init(&prefetchers->region, spec->region_patterns, spec->region_lines);
-}
-
-void prefetch_free(struct prefetchers *prefetchers)
-{
-    stride_free(&prefetchers->stride);
-    sequential_free(&prefetchers->stream);
-    region_free(&prefetchers->region);
-}
+#include "memory/region.h"
+#include "memory/sequential.h"
+#include "memory/stride.h"
 
 /* The physical line, or 0 if there is nothing to fetch. Were a victim cache to fetch a line that
  * the level above holds, it would have it twice. */
@@ -32,80 +18,66 @@ HOT_INLINE uint64_t absent_line(struct mmu *mmu, struct cache *cache, uint64_t a
     return is_needless ? 0 : line;
 }
 
-HOT_INLINE void fetch(struct cache *cache, uint64_t line, uint64_t cycle, uint32_t mark)
-{
-    cache->prefetches += mark != 0;
-    cache_acquire(cache, line, cycle, REQUEST_PREFETCH, false)->value |= mark;
-}
-
-void prefetch_line(struct mmu *mmu, struct cache *cache, uint64_t address, uint64_t cycle,
-                   uint32_t mark)
+void prefetch_line(struct mmu *mmu, struct cache *cache, uint64_t address, uint64_t cycle)
 {
     uint64_t line = absent_line(mmu, cache, address);
     if (line)
-        fetch(cache, line, cycle, mark);
+        cache_acquire(cache, line, cycle, REQUEST_PREFETCH, false);
 }
 
-static void guess(struct mmu *mmu, struct cache *cache, uint64_t address, uint64_t cycle)
+static uint64_t serve(struct cputwin_port *port, uint64_t address, unsigned flags)
 {
-    uint64_t line = absent_line(mmu, cache, address);
-    if (line && *slots_choose(cache_slots(cache, REQUEST_PREFETCH), cycle) <= cycle)
-        fetch(cache, line, cycle, LINE_PREFETCHED);
+    struct prefetchers *prefetchers = (struct prefetchers *)port;
+    struct cache *cache = prefetchers->targets[flags & CPUTWIN_INTO_L2];
+    uint64_t line = absent_line(prefetchers->mmu, cache, address);
+    uint64_t cycle = prefetchers->request.cycle;
+    if (!line || (flags & CPUTWIN_IF_IDLE &&
+                  *slots_choose(cache_slots(cache, REQUEST_PREFETCH), cycle) > cycle))
+        return 0;
+    cache->prefetches++;
+    struct entry *entry = cache_acquire(cache, line, cycle, REQUEST_PREFETCH, false);
+    entry->value |= LINE_PREFETCHED;
+    return entry->ready_cycle;
 }
 
-static void issue_run(struct mmu *mmu, struct cache *cache, uint64_t address,
-                      struct prefetch_run run, uint64_t cycle)
+/* Any of `wanted` may be NULL. */
+static void init(struct prefetchers *prefetchers, struct mmu *mmu, struct cache *l1,
+                 struct cputwin_prefetcher *const wanted[MAX_PREFETCHERS])
 {
-    for (uint32_t step = run.first; step <= run.last; step++)
-        prefetch_line(mmu, cache, address + (uint64_t)run.stride * step, cycle, LINE_PREFETCHED);
+    *prefetchers = (struct prefetchers){.port = {serve}, .mmu = mmu, .targets = {l1, l1->next}};
+    for (size_t i = 0, count = 0; i < MAX_PREFETCHERS; i++)
+        if (wanted[i])
+            prefetchers->each[count++] = wanted[i];
 }
 
-/* The nearest steps go to the L1D, and the rest to the level below, from which they move up. */
-static void run_stride(struct prefetchers *prefetchers, uint64_t pc, uint64_t address,
-                       uint64_t cycle)
+void prefetch_init_data(struct prefetchers *prefetchers, const struct prefetch_spec *spec,
+                        struct mmu *mmu, struct cache *l1d)
 {
-    struct prefetch_run run = stride_train(&prefetchers->stride, pc, address);
-    if (run.first > run.last)
-        return;
-    uint32_t near = prefetchers->spec.l1_distance;
-    if (near)
-        issue_run(prefetchers->mmu, prefetchers->l1d, address,
-                  (struct prefetch_run){run.stride, MIN(run.first, near), MIN(run.last, near)},
-                  cycle);
-    run.first = MAX(run.first, near + 1);
-    issue_run(prefetchers->mmu, prefetchers->l1d->next, address, run, cycle);
+    unsigned shift = mmu->line_shift;
+    struct cputwin_prefetcher *wanted[MAX_PREFETCHERS] = {
+        spec->next_lines ? next_line_new(spec->next_lines, shift, CPUTWIN_IF_IDLE) : NULL,
+        spec->streams ? stride_new(spec, shift) : NULL,
+        spec->stream_trackers ? sequential_new(spec, shift) : NULL,
+        spec->region_patterns ? region_prefetcher_new(spec, shift) : NULL,
+        spec->has_plugin ? plugin_create(spec->plugin) : NULL,
+    };
+    init(prefetchers, mmu, l1d, wanted);
 }
 
-static void run_region(struct prefetchers *prefetchers, uint64_t pc, uint64_t address,
-                       uint64_t cycle)
+void prefetch_init_code(struct prefetchers *prefetchers, const struct prefetch_spec *spec,
+                        struct mmu *mmu, struct cache *l1i)
 {
-    struct mmu *mmu = prefetchers->mmu;
-    uint64_t line = address >> mmu->line_shift;
-    uint64_t first = line & -(uint64_t)prefetchers->spec.region_lines;
-    for (uint32_t left = region_train(&prefetchers->region, pc, line); left; left &= left - 1)
-        guess(mmu, prefetchers->l1d->next,
-              (first + (uint64_t)__builtin_ctz(left)) << mmu->line_shift, cycle);
+    struct cputwin_prefetcher *wanted[MAX_PREFETCHERS] = {
+        spec->instruction_lines
+            ? next_line_new(spec->instruction_lines, mmu->line_shift, CPUTWIN_INTO_L1)
+            : NULL,
+        spec->has_instruction_plugin ? plugin_create(spec->instruction_plugin) : NULL,
+    };
+    init(prefetchers, mmu, l1i, wanted);
 }
 
-void prefetch_after_data(struct prefetchers *prefetchers, uint64_t pc, uint64_t address,
-                         uint64_t cycle)
+void prefetch_free(struct prefetchers *prefetchers)
 {
-    const struct prefetch_spec *spec = &prefetchers->spec;
-    struct prefetch_run next = next_line_run(spec->next_lines, prefetchers->mmu->line_shift);
-    for (uint32_t step = next.first; step <= next.last; step++)
-        guess(prefetchers->mmu, prefetchers->l1d, address + (uint64_t)next.stride * step, cycle);
-    if (spec->streams)
-        run_stride(prefetchers, pc, address, cycle);
-    if (spec->stream_trackers)
-        issue_run(prefetchers->mmu, prefetchers->l1d->next, address,
-                  sequential_train(&prefetchers->stream, address), cycle);
-    if (spec->region_patterns)
-        run_region(prefetchers, pc, address, cycle);
-}
-
-void prefetch_after_fetch(struct prefetchers *prefetchers, uint64_t address, uint64_t cycle)
-{
-    issue_run(prefetchers->mmu, prefetchers->l1i, address,
-              next_line_run(prefetchers->spec.instruction_lines, prefetchers->mmu->line_shift),
-              cycle);
+    for (struct cputwin_prefetcher **each = prefetchers->each; *each; each++)
+        POLICY_DESTROY(*each);
 }

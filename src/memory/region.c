@@ -1,23 +1,19 @@
 #include "memory/region.h"
 
+#include "memory/table.h"
+
 #include <glib.h>
 
-enum { PATTERN_WAYS = 4 };
+enum { REGION_MAX_LINES = 32, REGION_OPEN_COUNT = 16, PATTERN_WAYS = 4 };
 
-void region_init(struct region_prefetcher *prefetcher, uint32_t patterns, uint32_t lines)
-{
-    table_init(&prefetcher->open, REGION_OPEN_COUNT, 0);
-    table_init(&prefetcher->patterns, patterns, MIN(patterns, PATTERN_WAYS));
-    prefetcher->agreed = g_new0(uint32_t, patterns);
-    prefetcher->region_bits = floor_log2(lines);
-}
-
-void region_free(struct region_prefetcher *prefetcher)
-{
-    table_free(&prefetcher->open);
-    table_free(&prefetcher->patterns);
-    g_free(prefetcher->agreed);
-}
+struct region_prefetcher {
+    struct cputwin_prefetcher base;
+    struct table open;                    /* by region; value: the lines used so far */
+    uint64_t triggers[REGION_OPEN_COUNT]; /* parallel to its entries */
+    struct table patterns;                /* by trigger; value: the latest footprint */
+    uint32_t *agreed;                     /* parallel to its entries */
+    unsigned region_bits, line_shift;
+};
 
 static void file_footprint(struct region_prefetcher *prefetcher, uint64_t trigger,
                            uint32_t footprint)
@@ -31,7 +27,8 @@ static void file_footprint(struct region_prefetcher *prefetcher, uint64_t trigge
     pattern->value = footprint;
 }
 
-uint32_t region_train(struct region_prefetcher *prefetcher, uint64_t pc, uint64_t line)
+/* Returns one bit for each line to fetch, counted from the start of `line`'s region. */
+static uint32_t follow(struct region_prefetcher *prefetcher, uint64_t pc, uint64_t line)
 {
     uint64_t region = line >> prefetcher->region_bits;
     uint64_t offset = line - (region << prefetcher->region_bits);
@@ -48,4 +45,38 @@ uint32_t region_train(struct region_prefetcher *prefetcher, uint64_t pc, uint64_
     *trigger = (pc * REGION_MAX_LINES + offset) * HASH_MULTIPLIER >> 24;
     const struct entry *pattern = table_lookup(&prefetcher->patterns, *trigger);
     return pattern ? prefetcher->agreed[pattern - prefetcher->patterns.entries] & ~open->value : 0;
+}
+
+static void train(struct cputwin_prefetcher *base, const struct cputwin_request *request,
+                  struct cputwin_port *port)
+{
+    struct region_prefetcher *prefetcher = (struct region_prefetcher *)base;
+    uint64_t line = request->address >> prefetcher->line_shift;
+    uint64_t first = line >> prefetcher->region_bits << prefetcher->region_bits;
+    for (uint32_t left = follow(prefetcher, prefetch_site(request), line); left; left &= left - 1)
+        port->prefetch(port, (first + (uint64_t)__builtin_ctz(left)) << prefetcher->line_shift,
+                       CPUTWIN_INTO_L2 | CPUTWIN_IF_IDLE);
+}
+
+static void destroy(void *base)
+{
+    struct region_prefetcher *prefetcher = base;
+    table_free(&prefetcher->open);
+    table_free(&prefetcher->patterns);
+    g_free(prefetcher->agreed);
+    g_free(prefetcher);
+}
+
+struct cputwin_prefetcher *region_prefetcher_new(const struct prefetch_spec *spec,
+                                                 unsigned line_shift)
+{
+    struct region_prefetcher *prefetcher = g_new0(struct region_prefetcher, 1);
+    prefetcher->base = (struct cputwin_prefetcher){train, destroy};
+    table_init(&prefetcher->open, REGION_OPEN_COUNT, 0);
+    table_init(&prefetcher->patterns, spec->region_patterns,
+               MIN(spec->region_patterns, PATTERN_WAYS));
+    prefetcher->agreed = g_new0(uint32_t, spec->region_patterns);
+    prefetcher->region_bits = floor_log2(spec->region_lines);
+    prefetcher->line_shift = line_shift;
+    return &prefetcher->base;
 }

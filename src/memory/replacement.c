@@ -1,61 +1,80 @@
 #include "memory/replacement.h"
 
-/* Under RRIP, a stamp this small is the predicted distance to the next use. A hit leaves a larger
- * one, which stands for 0. */
-enum { RRIP_LONG = 2, RRIP_DISTANT = 3 };
+#include "machine/plugin.h"
+#include "memory/policies.h"
 
-/* Ages, unlike stamps, survive the clock's wrapping. */
-static uint32_t youngest_age(const struct table *table, const struct entry *first, uint32_t count)
+static struct cputwin_replacement *policy_new(const struct table *table,
+                                              const struct cache_spec *spec)
 {
-    uint64_t age = UINT32_MAX;
-    for (uint32_t way = 0; way < count; way++)
-        age = min_u64(age, table->clock - first[way].stamp);
-    return (uint32_t)age;
-}
-
-/* A node of the tree points away from the half that was used last, which the stamps tell. */
-static struct entry *follow_tree(const struct table *table, struct entry *first, uint32_t ways)
-{
-    for (uint32_t count = ways; count > 1;) {
-        uint32_t half = count / 2;
-        bool goes_right =
-            youngest_age(table, first, half) < youngest_age(table, first + half, count - half);
-        first += goes_right ? half : 0;
-        count = goes_right ? count - half : half;
+    switch ((enum replacement)spec->replacement) {
+    case REPLACE_TREE:
+        return tree_policy_new();
+    case REPLACE_RANDOM:
+        return random_policy_new();
+    case REPLACE_RRIP:
+        return rrip_policy_new(table->sets, table->ways);
+    case REPLACE_PLUGIN:
+        return plugin_create(spec->plugin);
+    default:
+        return NULL;
     }
-    return first;
 }
 
-static uint32_t distance(const struct entry *entry)
+void replacement_init(struct table *table, const struct cache_spec *spec, unsigned line_shift,
+                      struct cputwin_request *request)
 {
-    return entry->stamp <= RRIP_DISTANT ? entry->stamp : 0;
+    struct replacer replacer = {policy_new(table, spec), spec->plugin, request, line_shift};
+    table->replacer = replacer.policy ? g_memdup2(&replacer, sizeof replacer) : NULL;
 }
 
-/* Two-bit static RRIP: the whole set ages until one entry is distant. */
-static struct entry *most_distant(struct entry *set, uint32_t ways)
+void replacement_free(struct replacer *replacer)
 {
-    struct entry *victim = set;
-    for (uint32_t way = 1; way < ways; way++)
-        if (distance(&set[way]) > distance(victim))
-            victim = &set[way];
-    uint32_t ageing = RRIP_DISTANT - distance(victim);
-    for (uint32_t way = 0; ageing && way < ways; way++)
-        set[way].stamp = distance(&set[way]) + ageing;
-    return victim;
+    POLICY_DESTROY(replacer->policy);
+    g_free(replacer);
 }
 
-struct entry *replacement_choose(struct table *table, struct entry *set, uint32_t ways,
-                                 uint32_t *stamp)
+static uint32_t ask_policy(const struct table *table, const struct entry *entries, uint32_t index,
+                           struct span ways)
 {
-    if (table->replacement == REPLACE_RRIP) {
-        table->clock = (uint32_t)max_u64(table->clock, RRIP_DISTANT);
-        *stamp = RRIP_LONG;
-    }
-    for (uint32_t way = 0; way < ways; way++)
-        if (!set[way].tag)
-            return &set[way];
-    if (table->replacement == REPLACE_RANDOM)
-        return &set[(random_next(&table->random) >> 32) * ways >> 32];
-    return table->replacement == REPLACE_TREE ? follow_tree(table, set, ways)
-                                              : most_distant(set, ways);
+    const struct replacer *replacer = table->replacer;
+    struct cputwin_set set = {
+        index,        ways.first,      ways.first + ways.count,
+        table->clock, sizeof *entries, (const char *)entries + offsetof(struct entry, stamp)};
+    uint32_t way = replacer->policy->choose(replacer->policy, &set, replacer->request);
+    if (likely(way - ways.first < ways.count))
+        return way;
+    plugin_fault(replacer->plugin,
+                 "chose way %u of set %u, where only ways %u to %u may be replaced", way, index,
+                 ways.first, ways.first + ways.count - 1);
+    return ways.first;
+}
+
+struct entry *replacement_choose(struct table *table, uint32_t index, struct span ways,
+                                 uint64_t key)
+{
+    const struct replacer *replacer = table->replacer;
+    struct entry *entries = &table->entries[(size_t)index * table->ways];
+    struct entry *entry = entries + ways.first, *end = entry + ways.count;
+    while (entry < end && entry->tag)
+        entry++;
+    replacer->request->address = key << replacer->line_shift;
+    uint32_t way =
+        entry < end ? (uint32_t)(entry - entries) : ask_policy(table, entries, index, ways);
+    if (replacer->policy->fill)
+        replacer->policy->fill(replacer->policy, index, way, replacer->request);
+    return &entries[way];
+}
+
+bool replacement_sees_hits(const struct table *table)
+{
+    return table->replacer && table->replacer->policy->hit;
+}
+
+void replacement_hit(struct table *table, const struct entry *entry)
+{
+    const struct replacer *replacer = table->replacer;
+    uint32_t place = (uint32_t)(entry - table->entries);
+    replacer->request->address = (entry->tag - 1) << replacer->line_shift;
+    replacer->policy->hit(replacer->policy, place / table->ways, place % table->ways,
+                          replacer->request);
 }

@@ -5,20 +5,22 @@
 
 enum { WINDOW_LINES = 4 }; /* the longest step within one stream */
 
-void sequential_init(struct stream_prefetcher *prefetcher, uint32_t trackers, uint32_t distance,
-                     unsigned line_shift)
-{
-    *prefetcher = (struct stream_prefetcher){g_new0(struct tracker, trackers), trackers, distance,
-                                             line_shift, 0};
-}
+struct tracker {
+    uint64_t line, last_use;
+    int32_t direction; /* 1 or -1; 0 before the first step */
+    uint32_t lead;     /* lines past `line` that have been asked for */
+};
 
-void sequential_free(struct stream_prefetcher *prefetcher)
-{
-    g_free(prefetcher->trackers);
-}
+struct stream_prefetcher {
+    struct cputwin_prefetcher base;
+    uint32_t count, distance;
+    unsigned line_shift;
+    uint64_t clock;
+    struct tracker trackers[];
+};
 
 /* The tracker near `line`, or else the least recently used one, started there. */
-static struct tracker *tracker_for(const struct stream_prefetcher *prefetcher, uint64_t line)
+static struct tracker *tracker_for(struct stream_prefetcher *prefetcher, uint64_t line)
 {
     struct tracker *oldest = prefetcher->trackers;
     for (uint32_t i = 0; i < prefetcher->count; i++) {
@@ -31,7 +33,7 @@ static struct tracker *tracker_for(const struct stream_prefetcher *prefetcher, u
     return oldest;
 }
 
-struct prefetch_run sequential_train(struct stream_prefetcher *prefetcher, uint64_t address)
+static struct prefetch_run follow(struct stream_prefetcher *prefetcher, uint64_t address)
 {
     uint64_t line = address >> prefetcher->line_shift;
     struct tracker *tracker = tracker_for(prefetcher, line);
@@ -49,4 +51,20 @@ struct prefetch_run sequential_train(struct stream_prefetcher *prefetcher, uint6
     tracker->lead = MIN(2 * MAX(tracker->lead, 1), prefetcher->distance);
     return (struct prefetch_run){direction * (INT64_C(1) << prefetcher->line_shift), covered + 1,
                                  tracker->lead};
+}
+
+static void train(struct cputwin_prefetcher *base, const struct cputwin_request *request,
+                  struct cputwin_port *port)
+{
+    prefetch_issue(port, request->address,
+                   follow((struct stream_prefetcher *)base, request->address), CPUTWIN_INTO_L2);
+}
+
+struct cputwin_prefetcher *sequential_new(const struct prefetch_spec *spec, unsigned line_shift)
+{
+    struct stream_prefetcher *prefetcher =
+        g_malloc0(sizeof *prefetcher + spec->stream_trackers * sizeof *prefetcher->trackers);
+    *prefetcher = (struct stream_prefetcher){
+        {train, g_free}, spec->stream_trackers, spec->stream_distance, line_shift, 0};
+    return &prefetcher->base;
 }

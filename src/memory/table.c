@@ -21,6 +21,7 @@ void table_init(struct table *table, uint32_t entries, uint32_t ways)
 
 void table_free(struct table *table)
 {
+    g_clear_pointer(&table->replacer, replacement_free);
     g_free(table->entries);
     g_free(table->hints);
 }
@@ -59,11 +60,11 @@ static struct entry *least_recent(const struct table *table, struct entry *set, 
 struct entry *table_insert(struct table *table, uint64_t key, struct entry *evicted)
 {
     struct span ways = half_of(table->ways, table->half);
-    struct entry *set = set_of(table, key) + ways.first;
     uint32_t stamp = ++table->clock;
-    struct entry *victim = likely(table->replacement == REPLACE_LRU)
-                               ? least_recent(table, set, ways.count)
-                               : replacement_choose(table, set, ways.count, &stamp);
+    struct entry *victim =
+        likely(!table->replacer)
+            ? least_recent(table, set_of(table, key) + ways.first, ways.count)
+            : replacement_choose(table, (uint32_t)table_set_index(table->sets, key), ways, key);
     if (evicted)
         *evicted = *victim;
     *victim = (struct entry){.tag = key + 1, .stamp = stamp};

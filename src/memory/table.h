@@ -39,9 +39,8 @@ struct table {
     uint32_t hint_mask;
     uint32_t clock;
     uint32_t sets, ways;
-    enum replacement replacement; /* LRU unless it is set after table_init */
-    enum half half;               /* of each set, that table_insert chooses from */
-    uint64_t random;
+    enum half half;            /* of each set, that table_insert chooses from */
+    struct replacer *replacer; /* NULL for LRU; see replacement.h */
 };
 
 /* 0 ways means fully associative. */

@@ -1,19 +1,17 @@
-/* direction.h: what every predictor of conditional branches looks like.
+/* direction.h: the built-in predictors of conditional branches.
  *
- * Each is one allocation that starts with a struct direction; free it with g_free. It learns an
- * outcome at once, where hardware would wait for the branch to resolve.
+ * Each is a struct cputwin_predictor, as a plug-in's is. It learns an outcome at once, where
+ * hardware would wait for the branch to resolve.
  */
 #pragma once
 
 #include "predict/history.h"
 
-struct direction {
-    /* Returns the prediction for the branch that ends just before `pc`, then learns `taken`. */
-    bool (*predict)(struct direction *direction, const struct history *history, uint64_t pc,
-                    bool taken, uint64_t target_pc);
-};
+#include <cputwin_plugin.h>
 
-typedef struct direction *direction_maker(const struct machine *machine);
+/* `history` is kept up to date for as long as the predictor lives. */
+typedef struct cputwin_predictor *direction_maker(const struct machine *machine,
+                                                  const struct history *history);
 
 direction_maker not_taken_new, backward_taken_new, one_bit_new, two_bit_new, two_level_new,
     gshare_new, perceptron_new, tage_new, tage_sc_l_new, perfect_new;
@@ -31,10 +29,4 @@ static inline bool two_bit_predict(int8_t *counter, bool taken)
     bool prediction = *counter >= 0;
     nudge(counter, taken, 2);
     return prediction;
-}
-
-/* The low bits of an address that do not tell one branch from the next. */
-static inline unsigned branch_address_shift(const struct machine *machine)
-{
-    return machine->isa == ISA_AARCH64 ? 2 : 1;
 }

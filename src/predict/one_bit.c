@@ -2,16 +2,16 @@
 #include "predict/direction.h"
 
 struct one_bit {
-    struct direction direction;
+    struct cputwin_predictor direction;
     unsigned shift;
     uint32_t mask;
     bool outcomes[];
 };
 
-static bool predict(struct direction *direction, const struct history *history, uint64_t pc,
-                    bool taken, uint64_t target_pc)
+static bool predict(struct cputwin_predictor *direction, uint64_t pc, bool taken,
+                    uint64_t target_pc)
 {
-    (void)history, (void)target_pc;
+    (void)target_pc;
     struct one_bit *table = (struct one_bit *)direction;
     bool *outcome = &table->outcomes[pc >> table->shift & table->mask];
     bool prediction = *outcome;
@@ -19,10 +19,12 @@ static bool predict(struct direction *direction, const struct history *history, 
     return prediction;
 }
 
-struct direction *one_bit_new(const struct machine *machine)
+struct cputwin_predictor *one_bit_new(const struct machine *machine, const struct history *history)
 {
+    (void)history;
     uint32_t entries = machine->front.counters.entries;
     struct one_bit *table = g_malloc0(sizeof *table + entries * sizeof(bool));
-    *table = (struct one_bit){{predict}, branch_address_shift(machine), entries - 1};
+    *table = (struct one_bit){
+        {.predict = predict, .destroy = g_free}, branch_address_shift(machine), entries - 1};
     return &table->direction;
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 struct perceptron {
-    struct direction direction;
+    struct cputwin_predictor direction;
     unsigned shift;
     uint32_t mask, inputs; /* the first input is always 1, for the bias */
     int threshold;
@@ -15,10 +15,10 @@ struct perceptron {
     int8_t weights[];
 };
 
-static bool predict(struct direction *direction, const struct history *history, uint64_t pc,
-                    bool taken, uint64_t target_pc)
+static bool predict(struct cputwin_predictor *direction, uint64_t pc, bool taken,
+                    uint64_t target_pc)
 {
-    (void)history, (void)target_pc;
+    (void)target_pc;
     struct perceptron *table = (struct perceptron *)direction;
     int8_t *weights = &table->weights[(pc >> table->shift & table->mask) * table->inputs];
     uint64_t inputs = table->outcomes << 1 | 1;
@@ -32,17 +32,19 @@ static bool predict(struct direction *direction, const struct history *history, 
     return sum >= 0;
 }
 
-struct direction *perceptron_new(const struct machine *machine)
+struct cputwin_predictor *perceptron_new(const struct machine *machine,
+                                         const struct history *history)
 {
+    (void)history;
     uint32_t entries = machine->front.perceptron.entries;
-    uint32_t history = machine->front.perceptron.history;
-    struct perceptron *table = g_malloc0(sizeof *table + (size_t)entries * (history + 1));
+    uint32_t length = machine->front.perceptron.history;
+    struct perceptron *table = g_malloc0(sizeof *table + (size_t)entries * (length + 1));
     *table = (struct perceptron){
-        .direction = {predict},
+        .direction = {.predict = predict, .destroy = g_free},
         .shift = branch_address_shift(machine),
         .mask = entries - 1,
-        .inputs = history + 1,
-        .threshold = (int)(1.93 * history + 14), /* the paper's best */
+        .inputs = length + 1,
+        .threshold = (int)(1.93 * length + 14), /* the paper's best */
     };
     return &table->direction;
 }

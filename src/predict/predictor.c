@@ -1,5 +1,7 @@
 #include "predict/predictor.h"
 
+#include "machine/plugin.h"
+
 #include <math.h>
 
 enum { LAST_TARGETS = 8192, LAST_TARGET_WAYS = 8 };
@@ -7,12 +9,28 @@ enum { LAST_TARGETS = 8192, LAST_TARGET_WAYS = 8 };
 /* A last target's top bit says that the branch has had others. */
 #define HAS_VARIED (UINT32_C(1) << 31)
 
+_Static_assert((int)CPUTWIN_JUMP_CONDITIONAL == BRANCH_CONDITIONAL &&
+                   (int)CPUTWIN_JUMP_DIRECT == BRANCH_JUMP &&
+                   (int)CPUTWIN_JUMP_CALL == BRANCH_CALL &&
+                   (int)CPUTWIN_JUMP_INDIRECT == BRANCH_INDIRECT_JUMP &&
+                   (int)CPUTWIN_JUMP_INDIRECT_CALL == BRANCH_INDIRECT_CALL &&
+                   (int)CPUTWIN_JUMP_RETURN == BRANCH_RETURN,
+               "plug-ins see the same kinds of branch");
+
+static struct cputwin_predictor *plugged_in_new(const struct machine *machine,
+                                                const struct history *history)
+{
+    struct cputwin_predictor *direction = plugin_create(machine->front.branch.plugin);
+    return direction ? direction : not_taken_new(machine, history);
+}
+
 static direction_maker *const direction_makers[] = {
     [PREDICTOR_NOT_TAKEN] = not_taken_new,   [PREDICTOR_STATIC] = backward_taken_new,
     [PREDICTOR_ONE_BIT] = one_bit_new,       [PREDICTOR_TWO_BIT] = two_bit_new,
     [PREDICTOR_TWO_LEVEL] = two_level_new,   [PREDICTOR_GSHARE] = gshare_new,
     [PREDICTOR_PERCEPTRON] = perceptron_new, [PREDICTOR_TAGE] = tage_new,
     [PREDICTOR_TAGE_SC_L] = tage_sc_l_new,   [PREDICTOR_PERFECT] = perfect_new,
+    [PREDICTOR_PLUGIN] = plugged_in_new,
 };
 
 static struct indirect *indirect_new(const struct machine *machine)
@@ -37,12 +55,13 @@ void predictor_init(struct predictor *predictor, const struct machine *machine)
     const struct front_spec *spec = &machine->front;
     *predictor = (struct predictor){
         .kind = spec->branch.predictor,
-        .direction = direction_makers[spec->branch.predictor](machine),
+        .direction = direction_makers[spec->branch.predictor](machine, &predictor->history),
         .indirect = indirect_new(machine),
         .decode_redirect_ticks = spec->branch.decode_redirect_cycles * TICKS_PER_CYCLE,
         .return_stack = g_new0(uint64_t, spec->branch.return_stack),
         .return_depth = spec->branch.return_stack,
     };
+    predictor->is_unusual = predictor->kind == PREDICTOR_NOT_TAKEN || predictor->direction->follow;
     for (size_t i = 0; i < MACHINE_BTB_LEVELS; i++)
         if (spec->btb[i].entries)
             btb_init(&predictor->btbs[predictor->btb_count++], &spec->btb[i]);
@@ -55,7 +74,7 @@ void predictor_free(struct predictor *predictor)
         table_free(&predictor->btbs[i].entries);
     table_free(&predictor->last_targets);
     g_free(predictor->return_stack);
-    g_free(predictor->direction);
+    POLICY_DESTROY(predictor->direction);
     g_free(predictor->indirect);
 }
 
@@ -110,8 +129,12 @@ static uint64_t pop_return(struct predictor *predictor)
 HOT_INLINE struct prediction follow_taken(struct predictor *predictor, enum branch_kind kind,
                                           uint64_t end_pc, uint64_t next_pc)
 {
-    if (unlikely(predictor->kind == PREDICTOR_NOT_TAKEN))
-        return (struct prediction){.is_wrong = true};
+    if (unlikely(predictor->is_unusual)) {
+        if (predictor->kind == PREDICTOR_NOT_TAKEN)
+            return (struct prediction){.is_wrong = true};
+        predictor->direction->follow(predictor->direction, (enum cputwin_jump)kind, end_pc,
+                                     next_pc);
+    }
     struct prediction prediction = follow_btb(predictor, end_pc, next_pc);
     if (kind >= BRANCH_CALL) {
         if (kind == BRANCH_RETURN && predictor->return_depth)
@@ -133,8 +156,7 @@ struct prediction predictor_branch(struct predictor *predictor, enum branch_kind
     bool taken = true, guess = true;
     if (kind == BRANCH_CONDITIONAL) {
         taken = next_pc != end_pc;
-        guess = predictor->direction->predict(predictor->direction, &predictor->history, end_pc,
-                                              taken, target_pc);
+        guess = predictor->direction->predict(predictor->direction, end_pc, taken, target_pc);
     }
     struct prediction prediction = {0};
     if (taken)

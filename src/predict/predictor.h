@@ -10,7 +10,8 @@ enum { TICKS_PER_CYCLE = 240 };
 
 struct predictor {
     enum predictor_kind kind;
-    struct direction *direction;
+    bool is_unusual; /* it is PREDICTOR_NOT_TAKEN, or its direction follows taken branches */
+    struct cputwin_predictor *direction;
     struct indirect *indirect; /* NULL if the last target is all there is */
     struct btb btbs[MACHINE_BTB_LEVELS];
     uint32_t btb_count, decode_redirect_ticks;
@@ -28,6 +29,7 @@ struct prediction {
     uint32_t ticks; /* from fetching a taken branch to fetching its target */
 };
 
+/* It must not move afterwards. */
 void predictor_init(struct predictor *predictor, const struct machine *machine);
 void predictor_free(struct predictor *predictor);
 

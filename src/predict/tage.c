@@ -16,7 +16,8 @@ struct tage_base {
 };
 
 struct tage {
-    struct direction direction;
+    struct cputwin_predictor direction;
+    const struct history *history;
     struct tage_base *base;
     uint64_t base_mask, banks;
     uint64_t bank_entries; /* of one table in one bank */
@@ -33,13 +34,12 @@ struct place {
     uint16_t tag;
 };
 
-HOT_INLINE struct place locate(struct tage *tage, const struct history *history, uint64_t pc,
-                               uint32_t table)
+HOT_INLINE struct place locate(struct tage *tage, uint64_t pc, uint32_t table)
 {
     uint64_t bank = hash_below(pc * HISTORY_BASE, tage->banks);
     struct tage_entry *entries =
         &tage->entries[(bank * tage->table_count + table) * tage->bank_entries];
-    uint64_t hash = history_hash(history, tage->windows[table], pc);
+    uint64_t hash = history_hash(tage->history, tage->windows[table], pc);
     return (struct place){&entries[hash_below(hash, tage->bank_entries)], (uint16_t)(hash >> 24)};
 }
 
@@ -51,13 +51,12 @@ static void age(struct tage *tage)
     tage->failed_allocations = 0;
 }
 
-static void allocate(struct tage *tage, const struct history *history, uint64_t pc, uint32_t table,
-                     bool taken)
+static void allocate(struct tage *tage, uint64_t pc, uint32_t table, bool taken)
 {
     if (table + 1 < tage->table_count && random_next(&tage->random) % 4 == 0)
         table++;
     for (; table < tage->table_count; table++) {
-        struct place place = locate(tage, history, pc, table);
+        struct place place = locate(tage, pc, table);
         if (!place.entry->useful) {
             *place.entry = (struct tage_entry){place.tag, taken ? 0 : -1, 0};
             tage->failed_allocations -= tage->failed_allocations > 0;
@@ -76,14 +75,14 @@ static enum tage_confidence confidence_of(int8_t counter, bool is_tagged)
                                              : TAGE_MIDDLING;
 }
 
-HOT_INLINE struct tage_verdict predict_from_tables(struct tage *tage, const struct history *history,
-                                                   uint64_t pc, int8_t *base, bool taken)
+HOT_INLINE struct tage_verdict predict_from_tables(struct tage *tage, uint64_t pc, int8_t *base,
+                                                   bool taken)
 {
     int8_t *counters[MACHINE_MAX_HISTORY_TABLES + 1];
     counters[0] = base;
     uint32_t matches = 0;
     for (uint32_t table = tage->table_count; table > 0; table--) {
-        struct place place = locate(tage, history, pc, table - 1);
+        struct place place = locate(tage, pc, table - 1);
         counters[table] = &place.entry->counter;
         matches = 2 * matches + (place.entry->tag == place.tag);
     }
@@ -110,7 +109,7 @@ HOT_INLINE struct tage_verdict predict_from_tables(struct tage *tage, const stru
     uint8_t confidence = confidence_of(*counters[provider], provider);
     nudge(counters[provider], taken, provider ? 4 : 2);
     if (own != taken && prediction != taken)
-        allocate(tage, history, pc, provider, taken);
+        allocate(tage, pc, provider, taken);
     return (struct tage_verdict){prediction, confidence};
 }
 
@@ -128,35 +127,34 @@ HOT_INLINE bool predict_one_way(struct tage_base *base, bool taken)
     return prediction;
 }
 
-struct tage_verdict tage_consult(struct direction *direction, const struct history *history,
-                                 uint64_t pc, bool taken)
+struct tage_verdict tage_consult(struct cputwin_predictor *direction, uint64_t pc, bool taken)
 {
     struct tage *tage = (struct tage *)direction;
     struct tage_base *base = note_outcome(tage, pc, taken);
     if (base->seen == 3)
-        return predict_from_tables(tage, history, pc, &base->counter, taken);
+        return predict_from_tables(tage, pc, &base->counter, taken);
     return (struct tage_verdict){predict_one_way(base, taken), TAGE_ONE_WAY};
 }
 
 /* Kept out of line, so that the one-way branches do not pay for its registers. */
-static __attribute__((noinline)) bool predict_two_way(struct tage *tage,
-                                                      const struct history *history, uint64_t pc,
-                                                      bool taken, int8_t *base)
+static __attribute__((noinline)) bool predict_two_way(struct tage *tage, uint64_t pc, bool taken,
+                                                      int8_t *base)
 {
-    return predict_from_tables(tage, history, pc, base, taken).taken;
+    return predict_from_tables(tage, pc, base, taken).taken;
 }
 
-static bool predict(struct direction *direction, const struct history *history, uint64_t pc,
-                    bool taken, uint64_t target_pc)
+static bool predict(struct cputwin_predictor *direction, uint64_t pc, bool taken,
+                    uint64_t target_pc)
 {
     (void)target_pc;
     struct tage *tage = (struct tage *)direction;
     struct tage_base *base = note_outcome(tage, pc, taken);
-    return base->seen == 3 ? predict_two_way(tage, history, pc, taken, &base->counter)
+    return base->seen == 3 ? predict_two_way(tage, pc, taken, &base->counter)
                            : predict_one_way(base, taken);
 }
 
-void *tage_new_after(size_t prefix_bytes, const struct machine *machine)
+void *tage_new_after(size_t prefix_bytes, const struct machine *machine,
+                     const struct history *history)
 {
     const struct front_spec *spec = &machine->front;
     size_t entries = (size_t)spec->tage.tables * spec->tage.entries;
@@ -165,7 +163,8 @@ void *tage_new_after(size_t prefix_bytes, const struct machine *machine)
                   spec->tage_base_entries * sizeof(struct tage_base));
     struct tage *tage = (struct tage *)(void *)(block + prefix_bytes);
     *tage = (struct tage){
-        .direction = {predict},
+        .direction = {.predict = predict, .destroy = g_free},
+        .history = history,
         .base = (struct tage_base *)&tage->entries[entries],
         .base_mask = spec->tage_base_entries - 1,
         .banks = spec->tage_banks,
@@ -178,7 +177,7 @@ void *tage_new_after(size_t prefix_bytes, const struct machine *machine)
     return block;
 }
 
-struct direction *tage_new(const struct machine *machine)
+struct cputwin_predictor *tage_new(const struct machine *machine, const struct history *history)
 {
-    return tage_new_after(0, machine);
+    return tage_new_after(0, machine, history);
 }

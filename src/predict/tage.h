@@ -21,8 +21,8 @@ struct tage_verdict {
 };
 
 /* For a predictor that builds on TAGE: the prediction with its strength. It then learns `taken`. */
-struct tage_verdict tage_consult(struct direction *tage, const struct history *history, uint64_t pc,
-                                 bool taken);
+struct tage_verdict tage_consult(struct cputwin_predictor *tage, uint64_t pc, bool taken);
 
 /* TAGE with `prefix_bytes` of zeroed room before it, for such a predictor's own state. */
-void *tage_new_after(size_t prefix_bytes, const struct machine *machine);
+void *tage_new_after(size_t prefix_bytes, const struct machine *machine,
+                     const struct history *history);

@@ -6,17 +6,17 @@
 #include "predict/direction.h"
 
 struct two_level {
-    struct direction direction;
+    struct cputwin_predictor direction;
     unsigned shift, history_bits;
     uint32_t counter_mask, register_mask;
     int8_t *counters;
     uint32_t registers[];
 };
 
-static bool predict(struct direction *direction, const struct history *history, uint64_t pc,
-                    bool taken, uint64_t target_pc)
+static bool predict(struct cputwin_predictor *direction, uint64_t pc, bool taken,
+                    uint64_t target_pc)
 {
-    (void)history, (void)target_pc;
+    (void)target_pc;
     struct two_level *table = (struct two_level *)direction;
     uint64_t address = pc >> table->shift;
     uint32_t *outcomes = &table->registers[address & table->register_mask];
@@ -25,13 +25,15 @@ static bool predict(struct direction *direction, const struct history *history, 
     return two_bit_predict(&table->counters[index], taken);
 }
 
-struct direction *two_level_new(const struct machine *machine)
+struct cputwin_predictor *two_level_new(const struct machine *machine,
+                                        const struct history *history)
 {
+    (void)history;
     const struct counters_spec *spec = &machine->front.counters;
     struct two_level *table =
         g_malloc0(sizeof *table + spec->histories * sizeof(uint32_t) + spec->entries);
     *table = (struct two_level){
-        .direction = {predict},
+        .direction = {.predict = predict, .destroy = g_free},
         .shift = branch_address_shift(machine),
         .history_bits = spec->history,
         .counter_mask = spec->entries - 1,

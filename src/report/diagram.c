@@ -1,8 +1,9 @@
 #include "report/diagram.h"
 
-#include "machine/parameters.h"
+#include "machine/plugin.h"
 #include "report/boxes.h"
 #include "report/diagram_blocks.h"
+#include "report/format.h"
 
 #include <string.h>
 
@@ -17,6 +18,16 @@ static const struct {
     {CLASS_FP_DIV64, "fdiv"},   {CLASS_VEC_ALU, "vector"}, {CLASS_VEC_PERMUTE, "shuffle"},
 };
 
+/* Of a plug-in's path, only the name fits. */
+static void append_value(GString *out, const struct machine *machine, const struct setting *setting)
+{
+    enum { LONGEST_NAME = 28 };
+    g_autofree char *name = plugin_at(machine, setting->key)
+                                ? format_printable(strrchr(setting->text, '/') + 1, LONGEST_NAME)
+                                : NULL;
+    g_string_append(out, name ? name : setting->text);
+}
+
 /* Appends what stands for {`field`}, and says whether its test passed. */
 static bool expand_field(GString *out, const struct machine *machine, const char *field)
 {
@@ -26,7 +37,7 @@ static bool expand_field(GString *out, const struct machine *machine, const char
     const struct setting *setting = settings_get(machine->settings, parts[0]);
     g_assert(setting);
     if (!is_test)
-        g_string_append(out, setting->text);
+        append_value(out, machine, setting);
     bool is_on =
         parts[1] ? g_str_equal(setting->text, parts[1]) : !g_strv_contains(off, setting->text);
     return is_on != (*field == '!');

@@ -34,6 +34,7 @@ const struct diagram_block diagram_front[] = {
      "\n" REAL "L1I {l1i.size}|" REAL "{l1i.ways}-way|" REAL "{!l1i.ways}fully associative|"
      "\n" REAL "{l1i.miss_slots} miss slots|"
      "\n" REAL "prefetches {prefetch.instruction_lines} ahead|"
+     "\n" REAL "prefetches by {prefetch.instruction_plugin}|"
      "\n{?fetch.run_ahead}decoupled from prediction"},
     {"Decode",
      "{decode.width} wide|queue of {fetch.queue}|"
@@ -92,6 +93,7 @@ const struct diagram_block diagram_prefetchers[] = {
      "{prefetch.stream_trackers} streams|\n{prefetch.stream_distance} lines ahead"},
     {REAL "{?prefetch.region_patterns}Region prefetch",
      "{prefetch.region_patterns} footprints|\n{prefetch.region_lines} lines a region"},
+    {REAL "{?prefetch.plugin}Plug-in prefetch", "{prefetch.plugin}"},
     {0},
 };
 

@@ -1,6 +1,8 @@
 #include "report/machine_view.h"
 
+#include "machine/check.h"
 #include "machine/patterns.h"
+#include "machine/plugin.h"
 #include "machine/value.h"
 #include "report/diagram.h"
 #include "report/format.h"
@@ -12,12 +14,21 @@
 
 enum { KEY_WIDTH = 42, VALUE_WIDTH = 24, CHANGES_NAMED = 3 };
 
+static void add_plugin_settings(GPtrArray *list, const struct machine *machine,
+                                const struct plugin *plugin)
+{
+    for (size_t i = 0; plugin && i < plugin->file.parameter_count; i++)
+        g_ptr_array_add(list, (void *)check_setting(machine, plugin->setting->key,
+                                                    plugin->file.declared.parameters[i].name));
+}
+
 static void add_table_settings(GPtrArray *list, const struct machine *machine, const char *prefix,
                                const struct parameter *table)
 {
     for (; table->key; table++) {
         g_autofree char *key = g_strconcat(prefix, table->key, NULL);
         g_ptr_array_add(list, settings_get(machine->settings, key));
+        add_plugin_settings(list, machine, plugin_at(machine, key));
     }
 }
 
@@ -71,6 +82,12 @@ void machine_view_basis(GString *out, const struct machine *machine)
         }
     }
     g_string_append_c(out, '\n');
+    for (unsigned i = 0; i < machine->plugins->len; i++) {
+        const struct plugin *plugin = machine->plugins->pdata[i];
+        g_autofree char *path = format_printable(plugin->file.path, SIZE_MAX);
+        g_string_append_printf(out, "Simulating it runs the code in %s (%s)\n", path,
+                               plugin->setting->key);
+    }
 }
 
 /* Sources are long and shared by many values, so they are numbered and listed once. */

@@ -1,7 +1,7 @@
 #include "report/machine_yaml.h"
 
 #include "machine/file.h"
-#include "machine/parameters.h"
+#include "machine/plugin.h"
 
 #include <string.h>
 
@@ -53,7 +53,7 @@ static void add_setting(struct writer *writer, const struct setting *setting)
     else
         g_string_append(out, setting->key);
     g_string_append(out, has_source ? ": {value: " : ": ");
-    if (unit == UNIT_TEXT)
+    if (unit == UNIT_TEXT || (unit == UNIT_CHOICE && plugin_is_path(setting->text)))
         add_quoted(out, setting->text);
     else
         g_string_append_printf(out, unit == UNIT_PIPES || unit == UNIT_NAMES ? "[%s]" : "%s",
@@ -77,7 +77,8 @@ char *machine_yaml(const struct machine *machine)
     const char *previous = "";
     for (unsigned i = 0; i < all->len; i++) {
         const struct setting *setting = all->pdata[i];
-        if (setting->basis > BASIS_UNSOURCED || !parameter_find(setting->key))
+        if (setting->basis > BASIS_UNSOURCED || !parameter_find(setting->key) ||
+            plugin_ignores(machine, setting))
             continue;
         g_string_append(body, is_same_group(previous, setting->key) ? "" : "\n");
         add_setting(&writer, setting);

@@ -3,24 +3,28 @@
 
 #include "report/memory_view.h"
 
-/* Runs letters through one set of four ways, and returns those that miss. */
-static char *misses_of(enum replacement replacement, const char *keys)
+/* An L1D of one set, with that policy. */
+#define ONE_SET(size, policy) rig_of(TOY("l1d.size=" size, "l1d.ways=0", policy))
+
+static bool hits_line(rig_t *rig, uint64_t line)
 {
-    struct table table;
-    table_init(&table, 4, 0);
-    table.replacement = replacement;
+    uint64_t before = rig->memory->l1d.misses;
+    rig_read(rig, BASE + 64 * line);
+    return rig->memory->l1d.misses == before;
+}
+
+/* Runs letters through one set of four ways, and returns those that miss. */
+static char *misses_of(char *replacement, const char *keys)
+{
+    g_auto(rig_t) rig = ONE_SET("256", replacement);
     GString *missed = g_string_new("");
-    for (; *keys; keys++) {
-        if (!table_lookup(&table, (uint64_t)*keys)) {
-            table_insert(&table, (uint64_t)*keys, NULL);
+    for (; *keys; keys++)
+        if (!hits_line(&rig, (uint64_t)*keys))
             g_string_append_c(missed, *keys);
-        }
-    }
-    table_free(&table);
     return g_string_free(missed, false);
 }
 
-static void assert_misses(enum replacement replacement, const char *keys, const char *expected)
+static void assert_misses(char *replacement, const char *keys, const char *expected)
 {
     g_autofree char *missed = misses_of(replacement, keys);
     assert_string_equal(missed, expected);
@@ -28,17 +32,15 @@ static void assert_misses(enum replacement replacement, const char *keys, const 
 
 TEST(rrip_survives_a_scan_that_flushes_lru)
 {
-    assert_misses(REPLACE_LRU, "ABABwxyzAB", "ABwxyzAB");
-    assert_misses(REPLACE_RRIP, "ABABwxyzAB", "ABwxyz");
-    assert_misses(REPLACE_RRIP, "ABABnopqrstuvwxyzAB", "ABnopqrstuvwxyzAB");
+    assert_misses("l1d.replacement=lru", "ABABwxyzAB", "ABwxyzAB");
+    assert_misses("l1d.replacement=rrip", "ABABwxyzAB", "ABwxyz");
+    assert_misses("l1d.replacement=rrip", "ABABnopqrstuvwxyzAB", "ABnopqrstuvwxyzAB");
 }
 
 TEST(pseudo_lru_evicts_what_a_tree_of_bits_would)
 {
     enum { WAYS = 8 };
-    struct table table;
-    table_init(&table, WAYS, 0);
-    table.replacement = REPLACE_TREE;
+    g_auto(rig_t) rig = ONE_SET("512", "l1d.replacement=plru");
     uint64_t held[WAYS], seed = 1;
     bool points_right[WAYS] = {false}; /* node n has children 2n and 2n + 1 */
     for (uint64_t i = 0; i < 20000; i++) {
@@ -47,18 +49,16 @@ TEST(pseudo_lru_evicts_what_a_tree_of_bits_would)
         while (way < MIN(i, WAYS) && held[way] != key)
             way++;
         bool hits = way < MIN(i, WAYS);
-        assert_int_equal(table_lookup(&table, key) != NULL, hits);
+        assert_int_equal(hits_line(&rig, key), hits);
         if (way == WAYS) {
             for (way = 1; way < WAYS;)
                 way = 2 * way + points_right[way];
             way -= WAYS;
         }
-        if (!hits)
-            table_insert(&table, held[way] = key, NULL);
+        held[way] = key;
         for (size_t node = way + WAYS; node > 1; node /= 2)
             points_right[node / 2] = node % 2 == 0;
     }
-    table_free(&table);
 }
 
 /* L1D misses in a hundred laps of five lines that share a set of four. */
