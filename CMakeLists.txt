@@ -44,7 +44,7 @@ set_target_properties(llvm_shim PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 target_link_libraries(llvm_shim PRIVATE llvm_mc)
 
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS src/*/*.c)
-list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "/src/(api|cli)/[^/]*$")
 add_library(simulator STATIC ${LIBRARY_SOURCES} probe/results.c probe/table.c probe/json.c
     probe/arena.c probe/claims.c probe/cores.c)
 set_source_files_properties(probe/cores.c PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)
@@ -72,6 +72,8 @@ install(DIRECTORY machines DESTINATION lib/cputwin)
 install(DIRECTORY include/ DESTINATION include)
 install(FILES ${PROJECT_BINARY_DIR}/links/cputwin DESTINATION bin)
 
+include(cmake/library.cmake)
+
 # The example policies, which the tests load.
 foreach(name bimode bip markov)
     add_library(${name} MODULE examples/plugins/${name}.c)
@@ -89,7 +91,8 @@ pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 file(GLOB UNIT_SOURCES CONFIGURE_DEPENDS tests/unit/*.c)
 if(CMOCKA_FOUND AND UNIT_SOURCES)
     add_executable(unit-tests EXCLUDE_FROM_ALL ${UNIT_SOURCES})
-    target_compile_definitions(unit-tests PRIVATE TESTS_DIRECTORY="${PROJECT_SOURCE_DIR}/tests")
-    target_link_libraries(unit-tests PRIVATE probe_parts simulator llvm_mc PkgConfig::CMOCKA)
+    target_compile_definitions(unit-tests PRIVATE TESTS_DIRECTORY="${PROJECT_SOURCE_DIR}/tests"
+        PLUGINS_DIRECTORY="${PROJECT_BINARY_DIR}/examples")
+    target_link_libraries(unit-tests PRIVATE probe_parts api simulator llvm_mc PkgConfig::CMOCKA)
     add_dependencies(unit-tests bimode bip markov)
 endif()

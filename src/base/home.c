@@ -2,12 +2,18 @@
 
 #include <glib.h>
 
+static char *own_path;
+
+void home_set(char *path)
+{
+    own_path = path;
+}
+
 const char *home_executable(void)
 {
-    static char *path;
-    if (!path)
-        path = g_file_read_link("/proc/self/exe", NULL);
-    return path ? path : "cputwin";
+    if (!own_path)
+        own_path = g_file_read_link("/proc/self/exe", NULL);
+    return own_path ? own_path : "cputwin";
 }
 
 char *home_path(const char *name)

@@ -1,8 +1,11 @@
-/* home.h: the files that ship beside the executable, in the build tree and when installed. */
+/* home.h: the files that ship beside the executable or library, in the build tree and installed. */
 #pragma once
 
-/* The real path of the running executable. */
+/* The real path of the running executable, or else the one given to home_set. */
 const char *home_executable(void);
+
+/* For the library, before anything else runs. It takes `path`. */
+void home_set(char *path);
 
 /* The path of `name` beside the executable. The caller frees it. */
 char *home_path(const char *name);
