@@ -186,7 +186,9 @@ static void settle_size(struct finding *size, const struct curve *curve, struct 
         finding_from_knee(size, curve, edge.foot, 0);
     } else {
         double grain = exp2(floor(log2(edge.middle)) - 3);
-        finding_measured(size, round(edge.middle / grain) * grain, edge.foot.last_fast, edge.top);
+        /* Pages in random frames begin to overflow sets at about half of the capacity. */
+        finding_measured(size, round(edge.middle / grain) * grain, edge.foot.last_fast,
+                         fmax(edge.top, 2 * edge.foot.first_slow));
         finding_shown_by(size, curve, edge.middle);
         text_set(&size->reason, "estimated from a gradual edge; pages fill its sets unevenly");
     }
@@ -212,11 +214,17 @@ static void find_l2_latency(struct probe *probe, const struct ladder *ladder, st
     size_t bytes = min_u64(4 * l1d_bytes, (size_t)level.last);
     struct ring ring = ring_over(probe, ladder->arena.bytes, bytes, stride_within(l1d_bytes));
     struct estimate estimate = ring_measure(probe, ring, 16);
-    if (probe->sampler.is_quiet)
+    bool is_quiet = probe->sampler.is_quiet;
+    if (is_quiet)
         estimate.low = estimate.high = estimate.cycles =
             fmin(estimate.cycles, paced_latency(probe, ladder->arena.bytes, ring));
     double added = translation_at(ladder, (double)bytes);
-    finding_measured(latency, estimate.cycles - added, estimate.low - added, estimate.high - added);
+    added = is_quiet || added > 2 ? added : 0;
+    double cycles = estimate.cycles - added;
+    /* A plateau that is only a little faster owes nothing to prefetchers, and is the steadier. */
+    if (!is_quiet && level.level > 0.88 * cycles)
+        cycles = fmin(cycles, level.level);
+    finding_measured(latency, cycles, estimate.low - added, estimate.high - added);
     finding_shown_by(latency, ladder->latency, NAN);
 }
 

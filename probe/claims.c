@@ -26,18 +26,29 @@ static bool read_of_cache(int cpu, int index, const char *attribute, char text[T
     return read_line(cpu, name, text);
 }
 
-double claimed_of_cache(int cpu, int level, const char *attribute)
+static double claimed_of(int cpu, int level, bool is_for_code, const char *attribute)
 {
     char text[TEXT_BYTES], *unit;
     for (int index = 0; index < MOST_CACHES; index++) {
         if (!read_of_cache(cpu, index, "level", text) || strtol(text, NULL, 10) != level ||
-            !read_of_cache(cpu, index, "type", text) || strstr(text, "Instruction") ||
+            !read_of_cache(cpu, index, "type", text) ||
+            !strstr(text, "Instruction") == is_for_code ||
             !read_of_cache(cpu, index, attribute, text))
             continue;
         double number = strtod(text, &unit);
         return number > 0 ? ldexp(number, *unit == 'K' ? 10 : *unit == 'M' ? 20 : 0) : NAN;
     }
     return NAN;
+}
+
+double claimed_of_cache(int cpu, int level, const char *attribute)
+{
+    return claimed_of(cpu, level, false, attribute);
+}
+
+double claimed_l1i_bytes(int cpu)
+{
+    return claimed_of(cpu, 1, true, "size");
 }
 
 int claimed_core(int cpu)

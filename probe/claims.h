@@ -4,6 +4,7 @@
 
 /* An attribute of the CPU's data cache at `level`, such as "size"; NAN if the kernel gives none. */
 double claimed_of_cache(int cpu, int level, const char *attribute);
+double claimed_l1i_bytes(int cpu);
 
 /* The lowest CPU of the same core, which names the core. */
 int claimed_core(int cpu);

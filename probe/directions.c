@@ -130,9 +130,11 @@ static void measure_pattern(struct probe *probe, struct patterns patterns, const
     struct curve *curve =
         curve_add(probe->results, key, title, GROUP_FRONT, "pattern length", "mispredicted, %");
     curve->log_x = true;
+    /* A real core's slower predictor corrects its quick one, which can cost as much as 5% wrong. */
+    double limit = probe->sampler.is_quiet ? 5 : 10;
     struct search search = {read_pattern,
                             &patterns,
-                            {(double)shortest, (double)longest, .limit = 5},
+                            {(double)shortest, (double)longest, .limit = limit},
                             .precision = 0.08};
     settle_capacity(finding, curve, search_step(probe, search, curve), (double)patterns.branches);
 }

@@ -1,4 +1,5 @@
 /* fetch.c: where instructions come from, by the footprint of a loop. */
+#include "claims.h"
 #include "front.h"
 #include "sled.h"
 
@@ -124,6 +125,7 @@ void measure_fetch(struct probe *probe)
     settle_op_cache(probe, longs, &shorts);
     size_t l1i = has_op_cache(longs, &shorts);
     struct finding *size = finding_add(probe->results, "l1i.size", "L1I", GROUP_FRONT, IN_BYTES);
+    size->claimed = claimed_l1i_bytes(probe->results->cpu);
     if (ends(longs, l1i) && l1i + 1 < longs->count &&
         longs->sources[l1i].rate > 1.15 * longs->sources[l1i + 1].rate)
         finding_from_knee(size, longs->sources[l1i].curve, longs->sources[l1i].knee, 0);

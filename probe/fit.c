@@ -5,8 +5,8 @@
 
 enum { ROUGH_SIGNAL = 12, CLEAR_SIGNAL = 25 };
 
-/* Prefetched lines take room that the fit does not count, so a cache may be this much larger. */
-static const double PREFETCH_ROOM = 1.15;
+/* Prefetching takes room and hides misses, which the fit does not know. It may be this far out. */
+static const double MODEL_ERROR = 1.15;
 
 struct fit {
     double error;
@@ -100,6 +100,7 @@ struct knee infer_random_misses(const struct curve *curve, double grain, double 
     struct knee knee = fit_capacity(&near, grain, min_cost, CLEAR_SIGNAL);
     if (knee.doubt)
         knee = fit_capacity(curve, grain, min_cost, CLEAR_SIGNAL);
-    knee.high *= PREFETCH_ROOM;
+    knee.low = fmin(knee.low, knee.last_fast / MODEL_ERROR);
+    knee.high = fmax(knee.high, knee.first_slow) * MODEL_ERROR;
     return knee;
 }

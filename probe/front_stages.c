@@ -2,7 +2,7 @@
 
 const struct stage front_stages[] = {
     {"clock", "clock_ghz", NULL, GROUP_FRONT, 0.2, true, measure_clock},
-    {"width", "core.width", NULL, GROUP_FRONT, 0.1, false, measure_width},
+    {"width", "core.width core.peak_rate", NULL, GROUP_FRONT, 0.1, false, measure_width},
     {"move elimination", "rename.move_elimination rename.moves_per_cycle", NULL, GROUP_FRONT, 0.1,
      false, measure_moves},
     {"mispredict penalty", "branch.mispredict_cycles", NULL, GROUP_FRONT, 0.2, false,

@@ -52,6 +52,9 @@ void measure_width(struct probe *probe)
     double rate = NAN;
     for (size_t i = 0; i < sizeof mixes / sizeof *mixes; i++)
         rate = fmax(rate, 1 / cycles_of_mix(probe, mixes[i].ops, mixes[i].length).cycles);
+    finding_measured(finding_add(probe->results, "core.peak_rate", "Most instructions a cycle",
+                                 GROUP_FRONT, IN_PER_CYCLE),
+                     rate, rate, rate);
     struct finding *width =
         finding_add(probe->results, "core.width", "Width", GROUP_FRONT, IN_ENTRIES);
     if (fabs(rate - round(rate)) > 0.06 * rate)

@@ -86,17 +86,19 @@ static void trace_teams(struct probe *probe, struct arena arena, const int *core
     }
 }
 
-static void settle_chip(struct finding *rate, const struct curve *curve, size_t cores,
-                        bool is_whole, bool is_quiet)
+static void settle_chip(const struct probe *probe, struct finding *rate, const struct curve *curve,
+                        size_t cores, bool is_whole)
 {
+    bool is_quiet = probe->sampler.is_quiet;
+    double one_core = finding_value(probe->results, "dram.bandwidth_gbs");
     double most = 0, all = curve_at(curve, (double)cores);
     for (size_t i = 0; i < curve->count; i++)
         most = fmax(most, curve->points[i].y);
     finding_shown_by(rate, curve, NAN);
     if (isnan(all))
         finding_inconclusive(rate, NO_THREADS);
-    else if (!is_quiet && (all < 0.8 * most || all < curve_at(curve, 1)))
-        finding_at_least(rate, most,
+    else if (!is_quiet && (all < 0.8 * most || all < fmax(curve_at(curve, 1), one_core)))
+        finding_at_least(rate, fmax(most, one_core),
                          "more cores read more slowly; other programs may have been running");
     else if (is_whole)
         finding_measured(rate, most, all, most);
@@ -129,6 +131,6 @@ void probe_scaling(struct probe *probe)
     struct curve *curve = curve_add(probe->results, "dram.chip_gbs",
                                     "DRAM reads by number of cores", GROUP_CHIP, "cores", "GB/s");
     trace_teams(probe, arena, cpus, count, curve);
-    settle_chip(rate, curve, count, is_whole, probe->sampler.is_quiet);
+    settle_chip(probe, rate, curve, count, is_whole);
     arena_give_back(arena);
 }

@@ -9,7 +9,7 @@
 static const struct share {
     const char *key, *title, *of;
 } shares[] = {
-    {"smt.width", "Share of the width", "core.width"},
+    {"smt.width", "Share of the width", "core.peak_rate"},
     {"smt.rob", "Share of the reorder window", "core.rob"},
     {"smt.int_renames", "Share of the integer renames", "core.int_renames"},
     {"smt.load_queue", "Share of the load queue", "core.load_queue"},

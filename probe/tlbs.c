@@ -67,6 +67,21 @@ static void settle_miss(struct finding *latency, const struct curve *curve, doub
     finding_shown_by(latency, curve, NAN);
 }
 
+/* On a real machine other pages and table entries take room too, so misses begin early. The TLB is
+ * surely full where they are half way to their worst. */
+static void widen_to_ramp(struct finding *entries, const struct curve *curve, struct knee knee)
+{
+    double worst = knee.above, full = entries->high;
+    for (size_t i = 0; i < curve->count; i++)
+        worst = fmax(worst, curve->points[i].y);
+    for (size_t i = 0; i + 1 < curve->count; i++)
+        if (curve->points[i].y < (knee.below + worst) / 2)
+            full = fmax(full, curve->points[i + 1].x);
+    entries->high = full;
+    if (full > 1.15 * entries->value)
+        text_set(&entries->reason, "misses begin here and rise gradually, so it may be larger");
+}
+
 /* A walk reads at least one entry from the L2, so a cheaper miss was served by a second TLB. */
 static void settle_second(struct probe *probe, struct finding *entries, struct finding *latency,
                           const struct curve *curve, struct knee knee)
@@ -82,6 +97,8 @@ static void settle_second(struct probe *probe, struct finding *entries, struct f
         finding_inconclusive(latency, entries->reason);
     } else if (knee.is_flat) {
         finding_at_least(entries, knee.last_fast, "it held the most pages that were tried");
+    } else if (!knee.doubt && !probe->sampler.is_quiet) {
+        widen_to_ramp(entries, curve, knee);
     }
 }
 

@@ -62,7 +62,8 @@ static bool expand_field(GString *out, const struct probe_results *results, cons
         return false;
     if (is_test)
         return (reading.value != 0) == (*field == '?');
-    html_add(out, "%s<b>%s</b>", reading.kind == READING_AT_LEAST ? "at least " : "",
+    const char *hedge = finding->high > 1.2 * finding->low ? "about " : "";
+    html_add(out, "%s<b>%s</b>", reading.kind == READING_AT_LEAST ? "at least " : hedge,
              number_text(reading.value, finding->unit).text);
     return reading.value > 0;
 }

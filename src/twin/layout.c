@@ -15,14 +15,27 @@
 #define NO_SHARING 0.05
 #define NO_SHARING_WEIGHT 10
 
+/* So is this much between relatives of one rate, which no partial overlap of their pipes gives. */
+#define FULL_SHARING 0.75
+#define FULL_SHARING_WEIGHT 4
+
 /* A class stays among the pipes that its family has. */
-enum family { FAMILY_INTEGER, FAMILY_MEMORY, FAMILY_VECTOR, FAMILY_DIVIDE, FAMILY_COUNT };
+enum family {
+    FAMILY_INTEGER,
+    FAMILY_ADDRESS,
+    FAMILY_STORE_DATA,
+    FAMILY_VECTOR_DATA,
+    FAMILY_VECTOR,
+    FAMILY_DIVIDE,
+    FAMILY_COUNT
+};
 
 struct fit {
     const struct twin *twin;
     struct layout layout;
     pipe_mask family_pipes[FAMILY_COUNT];
     double sharing[CLASS_COUNT][CLASS_COUNT]; /* NAN where it was not measured */
+    bool is_same[CLASS_COUNT][CLASS_COUNT];
 };
 
 static enum uop_class class_named(const char *name)
@@ -38,8 +51,10 @@ static enum family family_of(enum uop_class class)
     if (class == CLASS_INT_DIV32 || class == CLASS_INT_DIV64 || class == CLASS_VEC_DIV ||
         (class >= CLASS_FP_DIV32 && class <= CLASS_FP_SQRT64))
         return FAMILY_DIVIDE;
+    if (class == CLASS_STORE_DATA || class == CLASS_STORE_DATA_VECTOR)
+        return class == CLASS_STORE_DATA ? FAMILY_STORE_DATA : FAMILY_VECTOR_DATA;
     if (class >= CLASS_LOAD && class <= CLASS_FENCE && class != CLASS_ATOMIC)
-        return FAMILY_MEMORY;
+        return FAMILY_ADDRESS;
     return class >= CLASS_FP_SIMPLE && class < CLASS_OTHER && class != CLASS_PREDICATE
                ? FAMILY_VECTOR
                : FAMILY_INTEGER;
@@ -54,6 +69,20 @@ static bool shows_pipes(const struct twin *twin, enum uop_class a, enum uop_clas
            (family_of(a) == FAMILY_DIVIDE) == (family_of(b) == FAMILY_DIVIDE);
 }
 
+static bool are_alike(const struct twin *twin, enum uop_class a, enum uop_class b)
+{
+    double ratio = twin_found(twin, class_key(a, "per_cycle").text) /
+                   twin_found(twin, class_key(b, "per_cycle").text);
+    return family_of(a) == family_of(b) && fabs(ratio - 1) < 0.1;
+}
+
+/* The probe times whole stores. It is the address that competes with a load. */
+static enum uop_class half_that_meets(enum uop_class class, enum uop_class other)
+{
+    return class == CLASS_STORE_DATA && family_of(other) == FAMILY_ADDRESS ? CLASS_STORE_ADDRESS
+                                                                           : class;
+}
+
 static void read_sharing(struct fit *fit)
 {
     for (size_t a = 0; a < CLASS_COUNT; a++)
@@ -63,9 +92,14 @@ static void read_sharing(struct fit *fit)
     for (size_t i = 0; matrix && i < matrix->rows * matrix->columns; i++) {
         enum uop_class a = class_named(matrix->row_names[i / matrix->columns]);
         enum uop_class b = class_named(matrix->column_names[i % matrix->columns]);
-        if (a < CLASS_COUNT && b < CLASS_COUNT && a != b && !isnan(matrix->cells[i]) &&
-            shows_pipes(fit->twin, a, b))
-            fit->sharing[a][b] = fit->sharing[b][a] = fmin(fmax(matrix->cells[i], 0), 1);
+        if (a == CLASS_COUNT || b == CLASS_COUNT || a == b || isnan(matrix->cells[i]) ||
+            !shows_pipes(fit->twin, a, b))
+            continue;
+        enum uop_class first = half_that_meets(a, b), second = half_that_meets(b, a);
+        fit->sharing[first][second] = fit->sharing[second][first] =
+            fmin(fmax(matrix->cells[i], 0), 1);
+        fit->is_same[first][second] = fit->is_same[second][first] =
+            matrix->cells[i] > FULL_SHARING && are_alike(fit->twin, a, b);
     }
 }
 
@@ -89,7 +123,10 @@ static double cost(const struct fit *fit, enum uop_class class, pipe_mask pipes)
     for (enum uop_class other = 0; other < CLASS_COUNT; other++) {
         double measured = fit->sharing[class][other];
         double wanted = isnan(measured) ? overlap(base[class].pipes, base[other].pipes) : measured;
-        if (other != class)
+        if (fit->is_same[class][other])
+            total +=
+                FULL_SHARING_WEIGHT * misfit(overlap(pipes, fit->layout.pipes[other]), 1, false);
+        else if (other != class)
             total += misfit(overlap(pipes, fit->layout.pipes[other]), wanted,
                             measured < NO_SHARING && family_of(class) == family_of(other)) *
                      (isnan(measured) ? CHANGE_COST : 1);

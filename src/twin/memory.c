@@ -130,6 +130,10 @@ static void derive_chip(struct twin *twin)
     double outer = twin_get(twin, "l3.shared_by");
     if (outer < cores && fmod(outer, inner > 0 ? fmin(inner, cores) : cores) != 0)
         twin_estimate(twin, "l3.shared_by", 0, "not measured; taken to be shared by all");
+    double near_ns = twin_get(twin, "coherence.near_ns");
+    if (!twin_is_measured(twin, "coherence.far_ns") && twin_get(twin, "coherence.far_ns") < near_ns)
+        twin_estimate(twin, "coherence.far_ns", near_ns,
+                      "not measured; no less than a near core's");
 }
 
 /* Where a cache's edge is gradual, sizes a fifth apart fit it alike, and builders choose round

@@ -43,6 +43,14 @@ static bool read_word(const json_t *object, const char *name, const char *const 
     return fail(error, "'%s' must be one of %s", name, list->str);
 }
 
+static bool check_value(const struct finding *finding, GError **error)
+{
+    if (isnan(finding->value))
+        return fail(error, "it is %s, but has no 'value'", probe_status_names[finding->status]);
+    return !(finding->value < finding->low || finding->value > finding->high) ||
+           fail(error, "its 'value' is not between 'low' and 'high'; change or remove them too");
+}
+
 static bool read_finding(struct probe_results *results, const char *key, json_t *entry,
                          GError **error)
 {
@@ -63,8 +71,7 @@ static bool read_finding(struct probe_results *results, const char *key, json_t 
            document_number(entry, "high", &finding->high, error) &&
            document_number(entry, "claimed", &finding->claimed, error) &&
            document_number(entry, "knee", &finding->knee, error) &&
-           (status == STATUS_INCONCLUSIVE || !isnan(finding->value) ||
-            fail(error, "it is %s, but has no 'value'", probe_status_names[status]));
+           (status == STATUS_INCONCLUSIVE || check_value(finding, error));
 }
 
 static bool to_numbers(const json_t *list, size_t count, double *numbers)

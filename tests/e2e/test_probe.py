@@ -58,6 +58,13 @@ def test_what_runs_out_first_is_not_taken_for_another_structure():
     assert found["dtlb.entries"]["value"] == 256
 
 
+def test_smt_shows_what_is_split_and_what_is_shared():
+    found, _ = bench.probe("-m", "haswell", "--set=core.rob=48", "--only", "smt")
+    assert found["smt.rob"]["value"] == pytest.approx(0.5, abs=0.03)
+    assert found["smt.l1d_size"]["value"] == 1
+    assert 0.5 < found["smt.width"]["value"] <= 1
+
+
 def test_an_interrupt_before_any_finding_keeps_an_earlier_file(tmp_path):
     earlier = tmp_path / "found.json"
     earlier.write_text("earlier")

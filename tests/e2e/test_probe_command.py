@@ -67,6 +67,8 @@ def test_cpu_picks_a_kind_of_core_from_a_file(tmp_path):
     (edited(parameters={"core.rob": {"value": "224", "status": "measured"}}),
      "'core.rob' in parameters: 'value' must be a number"),
     (edited(parameters={"core.rob": {"status": "measured"}}), "has no 'value'"),
+    (edited(parameters={"core.rob": {"status": "measured", "value": -5, "low": 224, "high": 225}}),
+     "not between 'low' and 'high'"),
     (edited(curves={"c": {"points": [[1]]}}), "point 1 must be two numbers"),
     (edited(matrices={"m": {"rows": ["a"], "columns": ["b"], "cells": []}}), "1 lists of 1"),
 ], ids=lambda value: value[:20])

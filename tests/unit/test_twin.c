@@ -126,6 +126,19 @@ TEST(a_twins_pipes_give_the_measured_rates_and_sharing)
     }
 }
 
+/* A Zen 3 guest's rates and sharing, from a time when it was loaded. */
+TEST(a_real_cores_blurred_sharing_keeps_loads_and_multiplies_apart)
+{
+    g_autoptr(probe_results_t) results =
+        probe_results_read(TESTS_DIRECTORY "/recorded/zen3-pipes.json", NULL);
+    g_autoptr(machine_t) twin = twin_of(results);
+    const struct timing *classes = twin->classes;
+    assert_int_equal(classes[CLASS_FP_FMA].pipes, classes[CLASS_FP_MUL].pipes);
+    assert_int_equal(classes[CLASS_FP_FMA].pipes & classes[CLASS_FP_ADD].pipes, 0);
+    assert_int_equal(classes[CLASS_FP_FMA].pipes & classes[CLASS_LOAD].pipes, 0);
+    assert_int_equal(count_of(classes[CLASS_LOAD].pipes | classes[CLASS_STORE_ADDRESS].pipes), 3);
+}
+
 static uint32_t entries_for(const struct machine *machine, enum uop_class class)
 {
     uint32_t entries = 0;
