@@ -14,14 +14,15 @@ enum {
     SLOWEST_SECOND_CYCLES = 12, /* a miss that costs more than this and an L2 hit is a walk */
 };
 
-/* An L1D hit and its translation. */
+/* An L1D hit and its translation. A slight gain is noise, and would make the next point a knee. */
 static double read_pages(struct probe *probe, void *context, long pages)
 {
     const struct sparse *sparse = context;
     size_t count = max_u64((size_t)(pages / sparse->stride), 1);
-    return sparse->hit_cycles + translation_cycles(probe, sparse->start, count,
-                                                   (size_t)sparse->stride * sparse->unit_bytes,
-                                                   sparse->unit_bytes);
+    double added =
+        translation_cycles(probe, sparse->start, count, (size_t)sparse->stride * sparse->unit_bytes,
+                           sparse->unit_bytes);
+    return sparse->hit_cycles + (added < 0 && added > -sparse->hit_cycles / 2 ? 0 : added);
 }
 
 /* Returns why there can be no pages, or NULL. */
