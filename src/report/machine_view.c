@@ -219,7 +219,8 @@ void machine_view_keys(GString *out)
 {
     g_string_append(out, "# Machine keys\n\nEvery key of a machine file and of `--set`, as "
                          "`cputwin machine keys` prints it.\n"
-                         "[machines.md](machines.md) describes the file format.\n");
+                         "[machines.md](machines.md) describes the file format, and "
+                         "[plugins.md](plugins.md) the keys\nof a plug-in's parameters.\n");
     for (const struct section *const *section = machine_sections; *section; section++)
         add_key_table(out, (*section)->heading, (*section)->rows);
     add_key_table(out, "Under `schedulers.NAME`", scheduler_parameters);
