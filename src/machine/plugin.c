@@ -102,15 +102,14 @@ bool plugin_ignores(const struct machine *machine, const struct setting *setting
     return owner;
 }
 
-/* One may be left over from a policy that was replaced later, or stand beside a built-in policy as
- * in a sweep over several. Any other is a mistake. */
+/* One may be left over from a policy that was replaced later. Any other is a mistake. */
 static bool check_ignored(const struct machine *machine, const struct setting *setting,
                           GError **error)
 {
     const struct setting *policy =
         settings_get(machine->settings, parameter_owner(setting->key)->key);
     const struct plugin *plugin = plugin_at(machine, policy->key);
-    if (setting->layer < policy->layer + !plugin)
+    if (setting->layer < policy->layer)
         return true;
     if (!plugin)
         return fail(error,

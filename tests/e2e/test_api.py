@@ -62,7 +62,8 @@ def test_an_installed_library_can_move_and_exports_only_its_header(tmp_path):
     assert str(moved) in output("ldd", program) and len(rounds(program)) == 2
     exported = re.findall(r" [B-Zb-z] (\w+)",
                           output("nm", "-D", "--defined-only", moved / "lib/libcputwin.so"))
-    declared = re.findall(r"^\w.*\b(cputwin_\w+)\(", (moved / "include/cputwin.h").read_text(), re.M)
+    header = (moved / "include/cputwin.h").read_text()
+    declared = re.findall(r"^\w.*\b(cputwin_\w+)\(", header, re.M)
     assert sorted(exported) == sorted(declared)
 
 

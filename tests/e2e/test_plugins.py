@@ -1,5 +1,6 @@
 """Predictors, prefetchers and replacement policies from shared objects, built as users do."""
 
+import csv
 import json
 import os
 import shlex
@@ -193,7 +194,24 @@ def test_mistaken_parameters_are_refused(plugins):
     assert_refused(check(bimode, "branch.predictor.history=25"), 2, "out of range", "0 to 24")
     assert_refused(check(bimode, "branch.predictor.entries=3K"), 2, "not a power of two")
     assert_refused(check("l2.replacement.period=3"), 2, "but l2.replacement is random")
-    assert check("branch.predictor=tage", "branch.predictor.history=3").returncode == 0
+    assert_refused(check("branch.predictor=gshare", "branch.predictor.history=3"), 2, "is gshare")
+
+
+def test_a_sweep_varies_plugins_and_notices_a_rebuilt_one(plugins, program, tmp_path):
+    def sweep():
+        done = cputwin("sweep", "-m", "cortex-a72", "--vary", "l1d.replacement=lru,mine.so",
+                       "--csv", "rows.csv", "--", program, cwd=tmp_path,
+                       env={**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache")})
+        with open(tmp_path / "rows.csv") as rows:
+            return done.returncode, [row["cycles"] for row in csv.DictReader(rows)]
+
+    shutil.copy(plugins / "bip.so", tmp_path / "mine.so")
+    status, (lru, mine) = sweep()
+    assert status == 0 and mine != lru
+    compile_plugin(tmp_path / "mine.so", example("bip").replace("31, 1,", "1, 1,"))
+    assert sweep() == (0, [lru, lru])
+    compile_plugin(tmp_path / "mine.so", WAYWARD, compiler="c++")
+    assert sweep() == (1, [lru, ""])
 
 
 def test_a_policy_that_refuses_or_misbehaves_leaves_no_result(program, tmp_path):

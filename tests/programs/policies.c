@@ -12,7 +12,7 @@ static volatile unsigned thirds;
 
 int main(void)
 {
-    for (unsigned i = 0; i < NODES; i++)
+    for (size_t i = 0; i < NODES; i++)
         nodes[i * (i + 1) / 2 % NODES].next =
             &nodes[(i + 1) * (i + 2) / 2 % NODES * (i + 1 < NODES)];
     const struct node *node = nodes;

@@ -4,7 +4,7 @@
 #include "report/memory_view.h"
 
 /* An L1D of one set, with that policy. */
-#define ONE_SET(size, policy) rig_of(TOY("l1d.size=" size, "l1d.ways=0", policy))
+#define ONE_SET(size, policy) rig_of(TOY(size, "l1d.ways=0", policy))
 
 static bool hits_line(rig_t *rig, uint64_t line)
 {
@@ -16,7 +16,7 @@ static bool hits_line(rig_t *rig, uint64_t line)
 /* Runs letters through one set of four ways, and returns those that miss. */
 static char *misses_of(char *replacement, const char *keys)
 {
-    g_auto(rig_t) rig = ONE_SET("256", replacement);
+    g_auto(rig_t) rig = ONE_SET("l1d.size=256", replacement);
     GString *missed = g_string_new("");
     for (; *keys; keys++)
         if (!hits_line(&rig, (uint64_t)*keys))
@@ -40,7 +40,7 @@ TEST(rrip_survives_a_scan_that_flushes_lru)
 TEST(pseudo_lru_evicts_what_a_tree_of_bits_would)
 {
     enum { WAYS = 8 };
-    g_auto(rig_t) rig = ONE_SET("512", "l1d.replacement=plru");
+    g_auto(rig_t) rig = ONE_SET("l1d.size=512", "l1d.replacement=plru");
     uint64_t held[WAYS], seed = 1;
     bool points_right[WAYS] = {false}; /* node n has children 2n and 2n + 1 */
     for (uint64_t i = 0; i < 20000; i++) {

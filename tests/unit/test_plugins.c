@@ -84,6 +84,7 @@ TEST(a_replacement_plugin_is_told_of_every_hit_and_fill)
     char *shapes[][2] = {{"l2.inclusion=non-inclusive", "l3.inclusion=victim"},
                          {"l2.inclusion=inclusive", "l3.inclusion=inclusive"},
                          {"l1d.write_through=true", "prefetch.next_lines=1"}};
+    char *bip = BIP("l2");
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
 #define SHAPED(...) TOY("l2.size=16K", "l3.size=64K", shapes[i][0], shapes[i][1], ##__VA_ARGS__)
 #define AS_LRU(cache) BIP(cache), cache ".replacement.period=1"
@@ -91,7 +92,7 @@ TEST(a_replacement_plugin_is_told_of_every_hit_and_fill)
         assert_int_equal(
             random_traffic_cycles(SHAPED(AS_LRU("l1i"), AS_LRU("l1d"), AS_LRU("l2"), AS_LRU("l3"))),
             cycles);
-        assert_int_not_equal(random_traffic_cycles(SHAPED(BIP("l2"))), cycles);
+        assert_int_not_equal(random_traffic_cycles(SHAPED(bip)), cycles);
     }
 }
 
