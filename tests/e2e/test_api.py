@@ -46,7 +46,7 @@ def test_the_example_follows_the_machine_and_its_settings(tmp_path):
     program = tmp_path / "sum"
     output("cc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-o", program, EXAMPLE,
            *pkg_config("--cflags", "--libs"))
-    short, long = rounds(program, "olympus", "classes.fp_add.latency=9")
+    short, long = rounds(program, "olympus", "classes.fp_add.latency=9", "page.size=4K")
     assert 9 <= short[0] < 9.2 and long[0] > 1.2 * short[0]
     assert 98 <= short[1] <= 100 and long[1] == 50000
     done = subprocess.run([program, "olympus", "core.rob=0"], capture_output=True, text=True)

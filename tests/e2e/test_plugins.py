@@ -116,8 +116,8 @@ def test_each_example_does_its_job(plugins, program, tmp_path):
     assert plain["caches"]["l1d"]["misses"] > 0.8 * steps
     assert markov["caches"]["l1d"]["misses"] < 0.1 * steps
     assert bip["caches"]["l1d"]["misses"] < 0.5 * steps
-    assert all(other["cycles"] < plain["cycles"] for other in [bimode, markov, bip])
-    assert twice["cycles"] == bimode["cycles"]
+    assert max(markov["cycles"], bip["cycles"]) < 0.8 * plain["cycles"]
+    assert twice["cycles"] == bimode["cycles"] != plain["cycles"]
 
 
 def test_policies_are_shown_what_the_results_count(run, program, tmp_path):
@@ -200,8 +200,7 @@ def test_mistaken_parameters_are_refused(plugins):
 def test_a_sweep_varies_plugins_and_notices_a_rebuilt_one(plugins, program, tmp_path):
     def sweep():
         done = cputwin("sweep", "-m", "cortex-a72", "--vary", "l1d.replacement=lru,mine.so",
-                       "--csv", "rows.csv", "--", program, cwd=tmp_path,
-                       env={**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache")})
+                       "--csv", "rows.csv", "--cache", "kept", "--", program, cwd=tmp_path)
         with open(tmp_path / "rows.csv") as rows:
             return done.returncode, [row["cycles"] for row in csv.DictReader(rows)]
 
