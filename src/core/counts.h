@@ -32,7 +32,7 @@ enum topdown {
     X(DTLB, "data_tlb", BACKEND, "data TLB misses")                                                \
     X(FORWARDING, "store_forwarding", BACKEND, "loads waiting for recent stores")                  \
     X(STORES, "stores", BACKEND, "stores waiting for cache or memory")                             \
-    X(SERIALIZING, "serializing", BACKEND, "barriers and pipeline flushes")                        \
+    X(SERIALIZING, "serializing", BACKEND, "barriers, atomics and pipeline flushes")               \
     X(SIBLING, "smt_sibling", BACKEND, "the core's other thread")
 
 enum cause {

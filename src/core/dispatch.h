@@ -23,6 +23,18 @@ HOT_INLINE void wait_for_back_end(struct core *core, struct position *at, const 
     }
 }
 
+/* A load that stops the pipeline retires soon after dispatch goes on, so retirement's waits would
+ * not name its cause. */
+HOT_INLINE void wait_for_miss(struct core *core, struct position *at, const struct op *op,
+                              uint64_t cycle, enum cause cause)
+{
+    if (cycle > at->dispatch_cycle) {
+        uint64_t lost = delay(core, at, op, cycle);
+        core->topdown.named_slots[cause] += lost;
+        core->topdown.full_slots[FULL_ISSUE] += lost;
+    }
+}
+
 /* While a mispredicted branch waits, a real core fills its window from the wrong path and then
  * stalls, so a long wait is the back end's. */
 HOT_INLINE void wait_for_fetch(struct core *core, struct position *at, const struct op *op)

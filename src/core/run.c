@@ -24,6 +24,11 @@ HOT_INLINE uint64_t sources_ready(const struct core *core, const struct op *op, 
     return (uint64_t)MAX(cycle, (int64_t)earliest);
 }
 
+HOT_INLINE unsigned wait_for_pipe(const struct passage *passage)
+{
+    return WAIT_PIPE + (unsigned)__builtin_ctz(passage->booking.pipe | UINT32_C(1) << 31);
+}
+
 HOT_INLINE void issue(struct core *core, struct position *at, struct passage *passage,
                       uint32_t extra_cycles, enum tier tier)
 {
@@ -42,24 +47,22 @@ HOT_INLINE void issue(struct core *core, struct position *at, struct passage *pa
             calendar_book_slowly(&core->calendar, passage->lane, passage->pipe_cycles,
                                  passage->ready_cycle, &dispatch_cycle);
         wait_for_back_end(core, at, op, dispatch_cycle, FULL_SCHEDULER);
+        if (passage->pipe_cycles > 1 && passage->booking.cycle > passage->ready_cycle + op->latency)
+            core->blamed = outcome_at(passage->booking.cycle + op->latency, wait_for_pipe(passage));
     }
     if (tier == TIER_FULL && core->spec.in_order)
         wait_for_back_end(core, at, op, passage->booking.cycle - 1, FULL_ISSUE);
 }
 
-HOT_INLINE unsigned wait_for_pipe(const struct passage *passage)
-{
-    return WAIT_PIPE + (unsigned)__builtin_ctz(passage->booking.pipe | UINT32_C(1) << 31);
-}
-
 /* A chain looks like the limit whenever its links were themselves held up by the pipes. So the
  * pipes are also blamed if they were all busy just before. Likewise when misses overlap, the work
- * on each line only fills the wait for the next, so the miss is blamed for its first use. */
+ * on each line only fills the wait for the next, so the miss is blamed for its first use. So are
+ * an atomic load, and a long operation that queued for its pipe. */
 HOT_INLINE unsigned cause_of_issue(const struct core *core, const struct passage *passage)
 {
     uint64_t cycle = passage->booking.cycle;
-    if (unlikely(cycle == core->overlapped_miss.result_cycle))
-        return core->overlapped_miss.cause;
+    if (unlikely(cycle == core->blamed.result_cycle))
+        return core->blamed.cause;
     bool was_held = (cycle > passage->ready_cycle) |
                     calendar_is_full(&core->calendar, passage->lane->all_pipes, cycle - 1);
     return (unsigned)choose(was_held, wait_for_pipe(passage), CAUSE_DEPENDENCY);
@@ -136,6 +139,12 @@ HOT_INLINE struct outcome run_special(struct core *core, struct position *at,
     return outcome_at(cycle, waited ? CAUSE_COHERENCE : CAUSE_SERIALIZING);
 }
 
+HOT_INLINE bool blocks_issue(const struct core *core, const struct op *op, struct outcome outcome)
+{
+    return core->spec.blocking_loads && op->action == ACTION_LOAD && outcome.cause >= CAUSE_L2 &&
+           outcome.cause <= CAUSE_DTLB;
+}
+
 HOT_INLINE struct outcome run_load(struct core *core, struct position *at, struct passage *passage,
                                    struct memory_access access, enum tier tier)
 {
@@ -143,7 +152,10 @@ HOT_INLINE struct outcome run_load(struct core *core, struct position *at, struc
     if (unlikely(op->is_atomic) && access.address) {
         passage->ready_cycle = max_u64(passage->ready_cycle, core->commit_cycle);
         issue(core, at, passage, 0, tier);
-        return load_to_write(core, access, passage->booking.cycle);
+        struct outcome outcome = load_to_write(core, access, passage->booking.cycle);
+        if (outcome.cause == CAUSE_L1)
+            core->blamed = outcome = outcome_at(outcome.result_cycle, CAUSE_SERIALIZING);
+        return outcome;
     }
     const struct waiting_store *renamed = NULL;
     uint32_t extra_cycles = 0;
@@ -158,18 +170,19 @@ HOT_INLINE struct outcome run_load(struct core *core, struct position *at, struc
     issue(core, at, passage, extra_cycles, tier);
     uint64_t issue_cycle = passage->booking.cycle + (tier == TIER_FULL ? op->read_delay : 0);
     struct outcome outcome = load(core, access, issue_cycle, tier);
-    if (tier == TIER_FULL && core->spec.blocking_loads && outcome.cause >= CAUSE_L2 &&
-        outcome.cause <= CAUSE_DTLB)
-        wait_for_back_end(core, at, op, outcome.result_cycle - core->memory->l1d.latency - 1,
-                          FULL_ISSUE);
+    if (tier == TIER_FULL && blocks_issue(core, op, outcome))
+        wait_for_miss(core, at, op, outcome.result_cycle - core->memory->l1d.latency - 1,
+                      outcome.cause);
     outcome = outcome_at(outcome.result_cycle + op->latency, outcome.cause);
     if (unlikely(outcome.cause > CAUSE_L1) && outcome.cause <= CAUSE_DTLB &&
         issue_cycle < at->retire_cycle)
-        core->overlapped_miss = outcome;
+        core->blamed = outcome;
     if (outcome.cause == CAUSE_L1 && passage->booking.cycle > passage->ready_cycle)
         outcome.cause = wait_for_pipe(passage);
-    if (renamed)
+    if (renamed) { /* nothing waits for its forwarding, which only checks the guess */
         outcome.result_cycle = renamed->data_cycle;
+        outcome.cause = outcome.cause == CAUSE_FORWARDING ? CAUSE_DEPENDENCY : outcome.cause;
+    }
     return outcome;
 }
 
@@ -237,6 +250,7 @@ HOT_INLINE void run_op(struct core *core, struct position *at, const struct boun
                       : cause_of_wait(outcome.cause)),
         (uint8_t)(fetch_cycle >= at->dispatch_cycle ? fetch_cause
                   : op->action == ACTION_STORE      ? commit_cause
+                  : blocks_issue(core, op, outcome) ? outcome.cause
                                                     : CAUSE_DEPENDENCY)};
     if (times)
         times[op - block->ops] = own;

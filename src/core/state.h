@@ -33,8 +33,7 @@ struct core {
     struct position position;
     uint64_t result_cycle; /* of the latest micro-op */
     uint64_t commit_cycle; /* of the latest store */
-    struct outcome
-        overlapped_miss; /* the latest load that missed while older work was unfinished */
+    struct outcome blamed; /* the latest result whose first use takes its cause */
     uint64_t slot_count, stretch_end;
     uint64_t width, retire_width;
     uint64_t space; /* added to each address */

@@ -4,7 +4,7 @@ import pytest
 from conftest import ROOT, line_of
 
 SOURCE = ROOT / "tests/programs/causes.c"
-ISA_OF = {"zen5": "x86_64"}
+ISA_OF = {"zen5": "x86_64", "haswell": "x86_64"}
 
 
 @pytest.fixture
@@ -26,6 +26,31 @@ def explain(run, build):
 ])
 def test_the_advice_fits_the_limit(explain, name, advice):
     assert advice in explain(name).verdict
+
+
+def test_a_load_that_stops_the_pipeline_is_blamed_on_its_miss(explain):
+    done = explain("gather", "cortex-a53", "--lift", "caches")
+    gather, [perfect] = done.function("gather"), done.results["what_if"]
+    saved = done.results["cycles"] - perfect["cycles"]
+    lines, tree = gather["cycles_by_cause"], done.results["topdown_tree"]
+    assert lines["dram"] + lines["l2"] == pytest.approx(saved, rel=0.15)
+    user_cycles = done.results["cycles"] - done.results["kernel"]["cycles"]
+    memory = tree["backend_bound"]["children"]["memory"]["share"]
+    assert memory * user_cycles == pytest.approx(saved, rel=0.15)
+
+
+def test_a_renamed_load_is_not_blamed_on_forwarding(explain):
+    assert "recent stores" not in explain("spill", "zen5").stderr
+    assert "recent stores. Keep the value" in explain("spill", "haswell").verdict
+
+
+@pytest.mark.parametrize("machine", ["cortex-a72", "zen5"])
+def test_independent_divisions_wait_for_their_pipe(explain, machine):
+    assert "busy execution pipes" in explain("divide", machine).verdict
+
+
+def test_an_atomic_counter_is_not_blamed_on_its_chain(explain):
+    assert "fewer fences and atomic" in explain("count", "zen5").verdict
 
 
 @pytest.mark.parametrize("machine", ["cortex-a72", "zen5"])

@@ -1,4 +1,5 @@
 /* Loops that each have one plain limit. Usage: causes FUNCTION */
+#include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -62,6 +63,36 @@ LOOP ask(void)
         sink = (uint64_t)getppid();
 }
 
+LOOP gather(void)
+{
+    uint64_t sum = 0;
+    for (uint64_t i = 0, state = 1; i < 3 * STEPS; i++)
+        sum += words[(state = scramble(state)) >> 47];
+    sink = sum;
+}
+
+LOOP spill(void)
+{
+    for (volatile int i = 0; i < 4 * STEPS; i++)
+        continue;
+}
+
+LOOP divide(void)
+{
+    static double numbers[512];
+    for (int round = 0; round < 40; round++)
+        for (int i = 0; i < 512; i++)
+            numbers[i] = 7 / ((numbers[i] + 1) / 3.3);
+    sink = (uint64_t)numbers[sink & 511];
+}
+
+LOOP count(void)
+{
+    static atomic_long counter;
+    for (int i = 0; i < STEPS; i++)
+        counter++;
+}
+
 LOOP split(void)
 {
     if (fork() == 0)
@@ -77,7 +108,8 @@ int main(int argc, char **argv)
         void (*run)(void);
     } loops[] = {
 #define ROW(name) {#name, name}
-        ROW(hash), ROW(recurrence), ROW(dispatch), ROW(touch), ROW(ask), ROW(split),
+        ROW(hash),  ROW(recurrence), ROW(dispatch), ROW(touch),  ROW(ask),
+        ROW(split), ROW(gather),     ROW(spill),    ROW(divide), ROW(count),
     };
     for (size_t i = 0; i < sizeof loops / sizeof *loops; i++)
         if (argc > 1 && strcmp(argv[1], loops[i].name) == 0)
