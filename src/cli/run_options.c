@@ -61,6 +61,14 @@ static bool parse_sampling(const struct texts *texts, const char *watched_line,
                 least, least * sampling->window, texts->period);
 }
 
+static bool check_functions(const char *option, char **names, GError **error)
+{
+    for (; names && *names; names++)
+        if (!*g_strstrip(*names))
+            return fail(error, "%s takes a function's name, and was given an empty one", option);
+    return true;
+}
+
 static bool check_partners(const struct run_options *options, const struct texts *texts,
                            GError **error)
 {
@@ -91,6 +99,8 @@ static bool interpret(struct run_options *options, const struct texts *texts, GE
     struct sampling_options sampling = {0};
     if (!check_partners(options, texts, error) ||
         !parse_sampling(texts, options->watched_line, &sampling, error) ||
+        !check_functions("--function", options->functions, error) ||
+        !check_functions("--annotate", options->annotated, error) ||
         !parse_copies(texts->copies, &options->copies, error) ||
         !parse_watts(texts->budget, &options->power_budget_watts, error) ||
         !parse_count("--skip", texts->skip, 0, 1e15, &region.skip, error) ||

@@ -37,6 +37,15 @@ bool function_answers_to(const struct function *function, const char *wanted)
     return ends_in_name(stripped, plain) || ends_in_name(head, plain);
 }
 
+char *function_short_name(const struct function *function)
+{
+    g_autofree char *stripped = strip_brackets(function->name);
+    const char *start = stripped + strlen(stripped);
+    while (start > stripped && !strchr(": ", start[-1]))
+        start--;
+    return g_strdup(*start && *function->file ? start : function->name);
+}
+
 char *instruction_text(const struct instruction_result *instruction)
 {
     static struct mc *printers[ISA_COUNT];

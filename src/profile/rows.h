@@ -20,6 +20,9 @@ struct function {
  * parameters, template arguments, or leading scopes. */
 bool function_answers_to(const struct function *function, const char *wanted);
 
+/* Without its scopes, template arguments and parameters. The caller frees it. */
+char *function_short_name(const struct function *function);
+
 enum { INSTRUCTION_MAX_BYTES = 16 };
 
 struct instruction_result {

@@ -86,12 +86,13 @@ void results_warn(struct results *results, const char *format, ...)
 
 void results_check_function(struct results *results, const char *option, const char *name)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < results->functions->len; i++) {
         const struct function *function = results->functions->pdata[i];
         if (function_answers_to(function, name))
             return;
-        g_ptr_array_add(names, function->name);
+        g_ptr_array_add(names, function_short_name(function));
+        g_ptr_array_add(names, g_strdup(function->name));
     }
     g_ptr_array_add(names, NULL);
     results_warn(

@@ -90,7 +90,8 @@ def test_an_endless_program_can_be_ended_at_max(run, program):
 
 
 @pytest.mark.parametrize("options, warning", [
-    (["--function", "recurs"], "the nearest is 'recurse'"), (["--skip", "1G"], "lower --skip")])
+    (["--function", "recurs"], "the nearest is 'recurse'"),
+    (["--function", "filll"], "the nearest is 'fill'"), (["--skip", "1G"], "lower --skip")])
 def test_an_empty_region_is_warned_of(run, program, options, warning):
     files = [word for kind in ("callgrind", "folded", "csv", "kanata")
              for word in (f"--{kind}", kind)]
@@ -103,6 +104,7 @@ def test_an_empty_region_is_warned_of(run, program, options, warning):
     (["--skip", "1.000"], "--skip takes a whole number"), (["--max", "1,5M"], "--max takes"),
     (["--max", "0"], "from 1 to"), (["--skip", "-5"], "not '-5'"),
     (["--max", "1e99"], "--max takes"),
+    (["--function", ""], "an empty one"), (["--annotate", " "], "an empty one"),
     (["--power-budget", "1,5"], "takes watts"), (["--power-budget", "nan"], "takes watts"),
     (["--lift", "cache"], "some of prediction, caches"), (["--quit-at-max"], "needs --max"),
     (["--kanata-count", "5"], "needs --kanata"), (["--csv", "a", "--html", "./a"], "two outputs"),
