@@ -62,11 +62,11 @@ HOT_INLINE struct outcome outcome_of(struct memory_result result)
 }
 
 /* Older stores have been written by now, so none forwards. Younger loads wait for it. */
-static inline struct outcome load_to_write(struct core *core, struct memory_access access,
-                                           uint64_t issue_cycle)
+HOT_INLINE struct outcome load_to_write(struct core *core, struct memory_access access,
+                                        uint64_t issue_cycle)
 {
     access.load_kind = LOAD_TO_WRITE;
-    struct outcome outcome = outcome_of(memory_data_slowly(core->memory, access, issue_cycle));
+    struct outcome outcome = outcome_of(memory_data_aside(core->memory, access, issue_cycle));
     core->ready_cycle[REG_LOAD_ORDER] = outcome.result_cycle - core->memory->l1d.latency;
     return outcome;
 }

@@ -63,6 +63,16 @@ struct memory_result {
 struct memory_result memory_data_slowly(struct memory *memory, struct memory_access access,
                                         uint64_t cycle);
 
+/* The copy is made field by field. Otherwise GCC builds it on the stack before every hit too, and
+ * reads it back in pieces that no store can forward. */
+HOT_INLINE struct memory_result memory_data_aside(struct memory *memory,
+                                                  struct memory_access access, uint64_t cycle)
+{
+    struct memory_access copy = {access.pc,       access.address,   access.bytes,
+                                 access.is_store, access.load_kind, access.late_cycles};
+    return memory_data_slowly(memory, copy, cycle);
+}
+
 /* The line that holds all of the access, if both the TLB and the cache have it ready where their
  * hints say, with none of the bits `special`; else NULL. The use is counted. */
 HOT_INLINE struct entry *memory_hit_without(struct mmu *mmu, struct tlb *tlb, struct cache *cache,
@@ -104,7 +114,7 @@ HOT_INLINE struct memory_result memory_data(struct memory *memory, struct memory
                                                  (access.is_store ? LINE_THROUGH | LINE_SHARED : 0),
                                              cycle);
     if (unlikely(!entry))
-        return memory_data_slowly(memory, access, cycle);
+        return memory_data_aside(memory, access, cycle);
     if (access.is_store)
         entry->value = (entry->value + (access.bytes << LINE_WRITTEN_SHIFT)) | LINE_DIRTY;
     return (struct memory_result){cycle + memory->l1d.latency, LEVEL_L1, false};
