@@ -42,8 +42,8 @@ class Lab:
         self.env = {**cluster.env, "PATH": f"{self.tools}:{cluster.env['PATH']}"}
         self.sweeps = []
 
-    def points(self, count):
-        sizes = ",".join(str(8 + 4 * i) for i in range(count))
+    def points(self, count, least=8):
+        sizes = ",".join(str(least + 4 * i) for i in range(count))
         return ["-m", "cortex-a72", "--vary", f"core.rob={sizes}", "--execute", "--",
                 self.program, "gate"]
 
@@ -111,6 +111,8 @@ def cluster():
 @pytest.fixture
 def lab(cluster, tmp_path, build):
     made = Lab(cluster, tmp_path, build("gated.c", "aarch64", "-static"))
+    # A program's first execution is local, to find its files. After it, every point is a task.
+    assert made.run(*made.points(1, least=128)).status == 0
     yield made
     for sweep in made.sweeps:
         sweep.kill()
@@ -240,6 +242,7 @@ def test_refusals_name_their_cause(lab):
         outcome = lab.run("--slurm", f"--sbatch={option}", *lab.points(2))
         assert (outcome.status, outcome.stderr.count("\n")) == (2, 1) and cause in outcome.stderr
     assert not lab.queue()
+    (lab.tools / "qemu-aarch64").symlink_to(tool("qemu-aarch64"))
     lab.env["PATH"] = str(lab.tools)
     outcome = lab.run("--slurm", *lab.points(2))
     assert outcome.status == 2 and "sbatch is not on PATH" in outcome.stderr
