@@ -31,18 +31,25 @@ CACHES = {"l1i": "cpu0_L1I", "l1d": "cpu0_L1D", "l2": "cpu0_L2C", "l3": "LLC"}
 
 
 @dataclass
-class Replay:
+class Time:
     seconds: float
+    cpu_seconds: float
+
+
+@dataclass
+class Replay:
+    time: Time
     ipc: float
     misses: dict[str, int]
 
 
-def timed(command: list[str]) -> float:
-    began = time.monotonic()
+def timed(command: list[str]) -> Time:
+    began = os.times()
+    start = time.monotonic()
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode != 0:
         sys.exit(f"{' '.join(command)} failed: {done.stderr.decode(errors='replace')}")
-    return time.monotonic() - began
+    return Time(time.monotonic() - start, sum(os.times()[2:4]) - sum(began[2:4]))
 
 
 def record(folder: Path) -> list[Path]:
@@ -62,8 +69,8 @@ def record(folder: Path) -> list[Path]:
 
 def run_champsim(binary: str, trace: Path, results: Path) -> Replay:
     """A miss to a line that is already on its way is not counted, as in cputwin."""
-    seconds = timed([binary, "--warmup-instructions", str(WARM_UP), "--simulation-instructions",
-                     str(LENGTH), "--json", str(results), str(trace)])
+    taken = timed([binary, "--warmup-instructions", str(WARM_UP), "--simulation-instructions",
+                   str(LENGTH), "--json", str(results), str(trace)])
     region = json.loads(results.read_text())[0]["roi"]
     misses = {}
     for ours, theirs in CACHES.items():
@@ -71,18 +78,18 @@ def run_champsim(binary: str, trace: Path, results: Path) -> Replay:
         misses[ours] = sum(region[theirs][kind]["miss"][0] - region[theirs][kind]["mshr_merge"][0]
                            for kind in kinds)
     core = region["cores"][0]
-    return Replay(seconds, core["instructions"] / core["cycles"], misses)
+    return Replay(taken, core["instructions"] / core["cycles"], misses)
 
 
 def run_cputwin(trace: Path, results: Path) -> Replay:
     """The median time of three, since a run is short."""
     command = [CPUTWIN, "run", "-m", MACHINE, "--trace", str(trace), "--warm-up", str(WARM_UP),
                "--max", str(LENGTH), "--json", str(results)]
-    seconds = statistics.median(timed(command) for _ in range(3))
+    taken = sorted((timed(command) for _ in range(3)), key=lambda one: one.seconds)[1]
     figures = json.loads(results.read_text())
     if figures["instructions"] != LENGTH:
         sys.exit(f"{trace} has fewer than {WARM_UP + LENGTH:,} instructions")
-    return Replay(seconds, figures["ipc"],
+    return Replay(taken, figures["ipc"],
                   {name: figures["caches"][name]["misses"] for name in CACHES})
 
 
@@ -91,9 +98,11 @@ def compare(binary: str, traces: list[Path], folder: Path) -> bool:
     for trace in traces:
         ours = run_cputwin(trace, folder / "ours.json")
         peer = run_champsim(binary, trace, folder / "peer.json")
-        ratios.append(peer.seconds / ours.seconds)
+        ratios.append(peer.time.seconds / ours.time.seconds)
         print(f"{trace.stem:20}{'cputwin':>10}{'ChampSim':>10}")
-        print(f"{'  seconds':20}{ours.seconds:10.2f}{peer.seconds:10.1f}{ratios[-1]:8.0f}x")
+        for label, own, theirs in (("seconds", ours.time.seconds, peer.time.seconds),
+                                   ("CPU seconds", ours.time.cpu_seconds, peer.time.cpu_seconds)):
+            print(f"  {label:18}{own:10.2f}{theirs:10.1f}{theirs / own:8.0f}x")
         print(f"{'  IPC':20}{ours.ipc:10.2f}{peer.ipc:10.2f}")
         for name, misses in peer.misses.items():
             error = ours.misses[name] / max(misses, 1) - 1

@@ -17,12 +17,20 @@ enum {
 /* A path that no file can have, so that no symbols are found. */
 static const char nowhere[] = "/dev/null/trace";
 
+/* The block that came next the last time. Its parts may since have been freed, and are only for
+ * prefetching, which large programs gain much from. */
+struct successor {
+    struct fed_block *block;
+    const char *timed, *bound;
+};
+
 struct fed_block {
     struct fed_block *next;    /* in its bucket */
     struct timed_block *timed; /* NULL until it runs, and again when more has been learnt of it */
     struct outline *outlines;  /* each with a length */
     uint64_t end_pc;
-    uint64_t target_pc; /* of a conditional branch; 0 until it has been taken */
+    uint64_t target_pc;             /* of a conditional branch; 0 until it has been taken */
+    struct successor successors[2]; /* when its branch was not taken, and when it was */
     uint32_t key_words;
     uint8_t count, branch;
     bool is_length_guessed; /* of the last instruction */
@@ -39,6 +47,8 @@ struct feeder {
     struct simulation *simulation;
     struct space *space;
     struct thread *thread; /* NULL once it has ended */
+    bool needs_care;       /* for every block, even within the region */
+    struct successor *expected, no_successor;
     size_t kept_instructions;
     uint8_t call_lengths[2]; /* the latest that were learnt: direct, then indirect */
     uint32_t call_depth;
@@ -64,6 +74,9 @@ struct feeder *feeder_new(struct machine *const *machines, size_t count,
     feeder->simulation = simulation_new(machines, count, options);
     feeder->space = space_new(feeder->simulation, NULL);
     feeder->thread = thread_new(feeder->simulation, feeder->space, &(struct moment){0});
+    feeder->needs_care = feeder->simulation->stacks || feeder->simulation->log || options.journal ||
+                         options.sampling.is_on;
+    feeder->expected = &feeder->no_successor;
     feeder->call_lengths[0] = feeder->call_lengths[1] = 4;
     thread_place(feeder->simulation, feeder->thread, 0);
     thread_enter(feeder->simulation, feeder->thread);
@@ -89,6 +102,7 @@ static void forget_blocks(struct feeder *feeder)
     for (size_t i = 0; i < CALL_DEPTH; i++)
         feeder->calls[i].block = NULL;
     feeder->kept_instructions = 0;
+    *(feeder->expected = &feeder->no_successor) = (struct successor){0};
 }
 
 static void end_thread(struct feeder *feeder)
@@ -135,11 +149,19 @@ HOT_INLINE size_t bucket_of(struct fed_key key)
     return hash * HASH_MULTIPLIER >> (64 - BUCKET_BITS);
 }
 
+HOT_INLINE bool has_key(const struct fed_block *block, struct fed_key key)
+{
+    return block->key_words == key.count &&
+           !memcmp(block->key, key.words, key.count * sizeof *key.words);
+}
+
 struct fed_block *feeder_find(const struct feeder *feeder, struct fed_key key)
 {
-    struct fed_block *block = feeder->buckets[bucket_of(key)];
-    while (block && (block->key_words != key.count ||
-                     memcmp(block->key, key.words, key.count * sizeof *key.words) != 0))
+    struct fed_block *block = feeder->expected->block;
+    if (likely(block && has_key(block, key)))
+        return block;
+    block = feeder->buckets[bucket_of(key)];
+    while (block && !has_key(block, key))
         block = block->next;
     return block;
 }
@@ -217,6 +239,32 @@ static uint64_t follow_return(struct feeder *feeder, uint64_t next_pc)
     return call->end_pc;
 }
 
+HOT_INLINE void look_ahead(struct feeder *feeder, struct fed_block *block, bool is_taken)
+{
+    enum { LINE = 64 };
+    *feeder->expected = (struct successor){block, (const char *)&block->timed->pc,
+                                           (const char *)block->timed->machines[0].bound};
+    const struct successor *next = feeder->expected = &block->successors[is_taken];
+    if (!next->block)
+        return;
+#pragma GCC unroll 3
+    for (size_t offset = 0; offset < 3 * (size_t)LINE; offset += LINE) {
+        __builtin_prefetch((const char *)next->block + offset);
+        __builtin_prefetch(next->bound + offset);
+    }
+    __builtin_prefetch(next->timed);
+    __builtin_prefetch(next->timed + LINE);
+}
+
+/* With one thread and no markers, only its limit can end the region once it has begun. */
+HOT_INLINE void choose_care(const struct feeder *feeder)
+{
+    struct simulation *simulation = feeder->simulation;
+    uint64_t counted = simulation->instructions - simulation->region.uncounted_instructions;
+    simulation->is_careful = feeder->needs_care | !feeder->thread->is_counted |
+                             (counted > simulation->options.region.max - 1);
+}
+
 void feeder_run(struct feeder *feeder, struct fed_block *block, const access_t *accesses,
                 bool is_taken, uint64_t next_pc)
 {
@@ -236,6 +284,8 @@ void feeder_run(struct feeder *feeder, struct fed_block *block, const access_t *
     }
     if (unlikely(!block->timed))
         bind(feeder, block);
+    look_ahead(feeder, block, is_taken);
+    choose_care(feeder);
     for (size_t i = 0; i < block->timed->access_count; i++) {
         keep_mapped(feeder, access_address(accesses[i]));
         keep_mapped(feeder, access_address(accesses[i]) + access_bytes(accesses[i]) - 1);
