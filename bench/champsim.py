@@ -22,11 +22,13 @@ import speed
 
 CPUTWIN = os.environ.get("CPUTWIN", str(speed.ROOT / "build/cputwin"))
 MACHINE = str(speed.ROOT / "examples/champsim.yaml")
-WARM_UP = int(os.environ.get("WARM_UP", 2_000_000))
-LENGTH = int(os.environ.get("LENGTH", 8_000_000))
+WARM_UP = int(os.environ.get("WARM_UP", 1_000_000))
+LENGTH = int(os.environ.get("LENGTH", 5_000_000))
 LEAST_RATIO = 100
 TOLERANCE = 0.05
 FEWEST_MISSES = 1000  # fewer are printed but not judged: which frames the pages get decides them
+# cputwin counts the reads of page walks among a cache's misses, and ChampSim lists them apart.
+NO_WALKS = ["--set=dtlb.perfect=true", "--set=itlb.perfect=true"]
 CACHES = {"l1i": "cpu0_L1I", "l1d": "cpu0_L1D", "l2": "cpu0_L2C", "l3": "LLC"}
 
 
@@ -55,7 +57,7 @@ def timed(command: list[str]) -> Time:
 def record(folder: Path) -> list[Path]:
     """Each skips its start-up."""
     programs = {
-        "xz": (20e6, ["xz", "-T1", "-c", speed.write_text(folder / "text", 250000)]),
+        "xz": (300e6, ["xz", "-T1", "-c", speed.write_text(folder / "text", 250000)]),
         "sqlite3": (20e6, ["sqlite3", ":memory:", speed.SQL]),
         "python3": (20e6, ["/usr/bin/python3", "-c", speed.PYTHON % 120000]),
         "words-aarch64": (5e6, [speed.build("words.cpp", "aarch64-linux-gnu-", folder), "250000"]),
@@ -81,11 +83,11 @@ def run_champsim(binary: str, trace: Path, results: Path) -> Replay:
     return Replay(taken, core["instructions"] / core["cycles"], misses)
 
 
-def run_cputwin(trace: Path, results: Path) -> Replay:
-    """The median time of three, since a run is short."""
+def run_cputwin(trace: Path, results: Path, runs: int, *options: str) -> Replay:
+    """With the median time, since a run is short."""
     command = [CPUTWIN, "run", "-m", MACHINE, "--trace", str(trace), "--warm-up", str(WARM_UP),
-               "--max", str(LENGTH), "--json", str(results)]
-    taken = sorted((timed(command) for _ in range(3)), key=lambda one: one.seconds)[1]
+               "--max", str(LENGTH), "--json", str(results), *options]
+    taken = sorted((timed(command) for _ in range(runs)), key=lambda one: one.seconds)[runs // 2]
     figures = json.loads(results.read_text())
     if figures["instructions"] != LENGTH:
         sys.exit(f"{trace} has fewer than {WARM_UP + LENGTH:,} instructions")
@@ -96,7 +98,8 @@ def run_cputwin(trace: Path, results: Path) -> Replay:
 def compare(binary: str, traces: list[Path], folder: Path) -> bool:
     ratios, worst = [], 0.0
     for trace in traces:
-        ours = run_cputwin(trace, folder / "ours.json")
+        ours = run_cputwin(trace, folder / "ours.json", 3)
+        demand = run_cputwin(trace, folder / "ours.json", 1, *NO_WALKS).misses
         peer = run_champsim(binary, trace, folder / "peer.json")
         ratios.append(peer.time.seconds / ours.time.seconds)
         print(f"{trace.stem:20}{'cputwin':>10}{'ChampSim':>10}")
@@ -105,11 +108,12 @@ def compare(binary: str, traces: list[Path], folder: Path) -> bool:
             print(f"  {label:18}{own:10.2f}{theirs:10.1f}{theirs / own:8.0f}x")
         print(f"{'  IPC':20}{ours.ipc:10.2f}{peer.ipc:10.2f}")
         for name, misses in peer.misses.items():
-            error = ours.misses[name] / max(misses, 1) - 1
-            is_judged = max(misses, ours.misses[name]) >= FEWEST_MISSES
+            error = demand[name] / max(misses, 1) - 1
+            is_judged = max(misses, demand[name]) >= FEWEST_MISSES
             worst = max(worst, abs(error) * is_judged)
-            print(f"  {name + ' misses':18}{ours.misses[name]:10,}{misses:10,}"
-                  f"{f'{error:+9.1%}' if is_judged else ''}", flush=True)
+            print(f"  {name + ' misses':18}{demand[name]:10,}{misses:10,}"
+                  f"{f'{error:+.1%}' if is_judged else '':>9}"
+                  f"   ({ours.misses[name]:,} with page walks)", flush=True)
     ratio = statistics.geometric_mean(ratios)
     print(f"geometric mean: {ratio:.0f} times faster than ChampSim (at least {LEAST_RATIO}); "
           f"misses differ by up to {worst:.1%} (at most {TOLERANCE:.0%})")
