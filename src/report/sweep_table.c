@@ -24,19 +24,25 @@ char **sweep_design_cells(const struct sweep *sweep, const struct design *design
     return g_strv_builder_end(cells);
 }
 
+static struct short_text cycles_text(const struct point *point)
+{
+    struct short_text cycles = format_count((uint64_t)point_figure(point, "cycles"));
+    double margin = point_figure(point, "sampling.margin");
+    return margin > 0 ? format_text("%s ±%s", cycles.text, format_percent(margin).text) : cycles;
+}
+
 char **sweep_figure_cells(const struct point *point)
 {
     g_autoptr(GStrvBuilder) cells = g_strv_builder_new();
     if (!point)
         g_strv_builder_add_many(cells, "cycles", "IPC", "time", "speed-up", "energy (est.)", NULL);
     else
-        g_strv_builder_add_many(cells, format_count((uint64_t)point_figure(point, "cycles")).text,
-                                format_text("%.2f", point_figure(point, "ipc")).text,
-                                format_seconds(point_figure(point, "seconds")).text,
-                                isnan(point->outcome->speedup)
-                                    ? "-"
-                                    : format_text("%.3fx", point->outcome->speedup).text,
-                                format_joules(point_figure(point, "energy.joules")).text, NULL);
+        g_strv_builder_add_many(
+            cells, cycles_text(point).text, format_text("%.2f", point_figure(point, "ipc")).text,
+            format_seconds(point_figure(point, "seconds")).text,
+            isnan(point->outcome->speedup) ? "-"
+                                           : format_text("%.3fx", point->outcome->speedup).text,
+            format_joules(point_figure(point, "energy.joules")).text, NULL);
     return g_strv_builder_end(cells);
 }
 

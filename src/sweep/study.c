@@ -165,7 +165,7 @@ static bool combine_factors(struct study *study, GError **error)
     if (!study->goal)
         return true;
     study_add_variant(study->groups, study->goal, study->goal);
-    g_autoptr(machine_t) goal = machine_load(study->goal, NULL, error);
+    g_autoptr(machine_t) goal = machine_describe(study->goal, NULL, error);
     return goal != NULL;
 }
 
@@ -242,7 +242,7 @@ static bool check_machines(const struct study *study, GError **error)
 {
     for (unsigned i = 0; i < study->machines->len; i++) {
         const struct variant *variant = study->machines->pdata[i];
-        g_autoptr(machine_t) machine = machine_load(variant->machine, NULL, error);
+        g_autoptr(machine_t) machine = machine_describe(variant->machine, NULL, error);
         if (!machine)
             return study_blame(variant->location, error);
     }

@@ -168,7 +168,7 @@ static bool read_borrowed(struct reader *reader, const yaml_node_t *key, const y
     g_auto(GStrv) patterns = read_texts(reader, value, error);
     if (!patterns)
         return false;
-    g_autoptr(machine_t) machine = machine_load(scalar(key), NULL, error);
+    g_autoptr(machine_t) machine = machine_describe(scalar(key), NULL, error);
     if (!machine)
         return blame(reader, key, error);
     for (size_t i = 0; patterns[i]; i++)

@@ -100,7 +100,7 @@ static bool record(const struct session *session, struct supply *supply,
     return true;
 }
 
-/* Executes it as its first point, for want of a recording. */
+/* Executes it as one of its points, for want of a recording. */
 static json_t *execute(const struct supply *supply, const struct surroundings *surroundings)
 {
     g_auto(GStrv) arguments = task_arguments(supply, supply->design);
@@ -111,7 +111,7 @@ static json_t *execute(const struct supply *supply, const struct surroundings *s
 
 struct survey {
     json_t *inputs;  /* NULL if the program failed, and so may not have come to all of them */
-    json_t *figures; /* of the first design, if that is how it executed */
+    json_t *figures; /* of the supply's design, if that is how it executed */
     bool is_recorded;
 };
 
@@ -145,9 +145,28 @@ static void adopt(struct supply *supply, const char *key, json_t *inputs)
     supply->inputs = json_incref(inputs);
 }
 
+/* An invalid design, such as one whose plug-in crashes, must not cost the others their recording.
+ */
+static struct survey take_any_survey(const struct session *session, struct supply *supply)
+{
+    g_autoptr(GPtrArray) designs = g_ptr_array_new();
+    for (size_t i = 0; i < session->sweep->point_count; i++)
+        if (session->sweep->points[i].supply == supply)
+            g_ptr_array_add(designs, (void *)session->sweep->points[i].design);
+    const unsigned tries[] = {0, designs->len - 1, designs->len / 2};
+    struct survey survey = {0};
+    for (size_t i = 0; i < MIN(designs->len, G_N_ELEMENTS(tries)); i++) {
+        supply->design = designs->pdata[tries[i]];
+        survey = take_survey(session, supply);
+        if (survey.is_recorded || survey.figures || process_must_stop())
+            break;
+    }
+    return survey;
+}
+
 static void survey_anew(const struct session *session, struct supply *supply, const char *key)
 {
-    struct survey survey = take_survey(session, supply);
+    struct survey survey = take_any_survey(session, supply);
     /* A first execution may fill a cache of the program's, which its points would then find. */
     if (supply->reason && document_field(survey.inputs, "changed")) {
         json_decref(survey.inputs);

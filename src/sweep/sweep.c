@@ -47,7 +47,7 @@ static void load(struct design *design)
     static const char origin[] = "--set: "; /* which the user may not have typed */
     g_autoptr(GError) error = NULL;
     g_autoptr(machine_t) machine =
-        machine_load(design->machine->machine, design->overrides, &error);
+        machine_describe(design->machine->machine, design->overrides, &error);
     if (!machine) {
         design->error = g_strdup(error->message +
                                  (g_str_has_prefix(error->message, origin) ? strlen(origin) : 0));

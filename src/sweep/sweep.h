@@ -23,7 +23,7 @@ struct design {
 /* Where a workload's instructions come from, on all the designs that look alike to it. */
 struct supply {
     const struct workload *workload;
-    const struct design *design; /* the first of them */
+    const struct design *design; /* the one that it is surveyed on */
     const char *view;
     const struct supply *first; /* of the workload's supplies */
 

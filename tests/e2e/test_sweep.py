@@ -11,6 +11,7 @@ import signal
 import subprocess
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -216,6 +217,14 @@ def test_an_invalid_point_fails_alone(bench):
     assert swept.column("speedup") == [None, 1, None]
     assert "out of range" in swept.rows[0]["error"] and "core.rob=0 failed" in swept.stderr
     assert swept.rows[2]["core.rob"] == "'=1+1"
+
+
+def test_so_does_a_plug_in_that_cannot_load_and_the_others_are_still_replayed(bench):
+    good = Path(CPUTWIN).parent / "examples/bimode.so"
+    shutil.copy(bench.folder / "swept", bench.folder / "bad.so")
+    swept = bench.sweep("-m", "cortex-a72", "--vary", f"branch.predictor=./bad.so,{good}", "--",
+                        "./swept", status=1)
+    assert "bad.so" in swept.rows[0]["error"] and swept.column("method") == [None, "replayed"]
 
 
 def test_a_failing_program_gives_no_figures_unless_that_is_expected(bench):
