@@ -120,9 +120,11 @@ void slurm_client_clear(struct slurm_client *client)
 static char *summary_of(const char *messages)
 {
     g_autofree char *text = g_strstrip(g_utf8_make_valid(messages, -1));
-    g_auto(GStrv) parts =
-        g_regex_split_simple("(?:^|\\s*\\n)(?:s\\w+: )?(?:error: |fatal: )?", text, 0, 0);
-    return g_strjoinv("; ", parts + (parts[0] && !*parts[0]));
+    g_autoptr(GRegex) prefix =
+        g_regex_new("^s\\w+: (error: |fatal: )?", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *bare = g_regex_replace_literal(prefix, text, -1, 0, "", 0, NULL);
+    g_auto(GStrv) lines = g_strsplit(bare, "\n", -1);
+    return g_strjoinv("; ", lines);
 }
 
 /* Returns its output. */

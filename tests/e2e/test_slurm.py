@@ -242,6 +242,10 @@ def test_refusals_name_their_cause(lab):
         outcome = lab.run("--slurm", f"--sbatch={option}", *lab.points(2))
         assert (outcome.status, outcome.stderr.count("\n")) == (2, 1) and cause in outcome.stderr
     assert not lab.queue()
+    silence = "slurm_load_jobs error: Unable to contact slurm controller (connect failure)"
+    lab.wrap("squeue", f"echo '{silence}' >&2; exit 1")
+    outcome = lab.run("--slurm", *lab.points(2))
+    assert (outcome.status, outcome.stderr) == (2, f"cputwin: squeue failed: {silence}\n")
     (lab.tools / "qemu-aarch64").symlink_to(tool("qemu-aarch64"))
     lab.env["PATH"] = str(lab.tools)
     outcome = lab.run("--slurm", *lab.points(2))
