@@ -5,11 +5,14 @@
 /* Frames are shuffled within runs of this many bytes: more than a way of any private cache. */
 enum { SHUFFLE_BYTES = 8 << 20 };
 
+enum { KNOWN_PAGES = 1 << 15 };
+
 void pages_init(struct pages *pages, const struct memory_spec *spec)
 {
     uint32_t batch = MAX(SHUFFLE_BYTES / spec->page.size, spec->page.colours);
     *pages = (struct pages){
         .frame_by_page = g_hash_table_new(NULL, NULL),
+        .known = g_new0(struct known_page, KNOWN_PAGES),
         .free_frames = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .next_fresh = batch,
         .batch = batch,
@@ -29,6 +32,7 @@ void pages_init(struct pages *pages, const struct memory_spec *spec)
 void pages_free(struct pages *pages)
 {
     g_hash_table_unref(pages->frame_by_page);
+    g_free(pages->known);
     g_ptr_array_unref(pages->free_frames);
     g_array_unref(pages->advised);
     g_hash_table_unref(pages->huge);
@@ -37,9 +41,28 @@ void pages_free(struct pages *pages)
     g_hash_table_unref(pages->shared_frames);
 }
 
+static struct known_page *known_like(const struct pages *pages, uint64_t page)
+{
+    return &pages->known[(page + (page / KNOWN_PAGES * HASH_MULTIPLIER >> 40)) % KNOWN_PAGES];
+}
+
 uint32_t pages_frame(const struct pages *pages, uint64_t page)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(pages->frame_by_page, GSIZE_TO_POINTER(page)));
+    struct known_page *known = known_like(pages, page);
+    if (known->page != page)
+        *known = (struct known_page){page, GPOINTER_TO_UINT(g_hash_table_lookup(
+                                               pages->frame_by_page, GSIZE_TO_POINTER(page)))};
+    return known->frame;
+}
+
+/* A frame of 0 unmaps it. */
+static void set_frame(struct pages *pages, uint64_t page, uint32_t frame)
+{
+    *known_like(pages, page) = (struct known_page){page, frame};
+    if (frame)
+        g_hash_table_insert(pages->frame_by_page, GSIZE_TO_POINTER(page), GUINT_TO_POINTER(frame));
+    else
+        g_hash_table_remove(pages->frame_by_page, GSIZE_TO_POINTER(page));
 }
 
 /* The free frames of the same colour as a page or a frame. */
@@ -67,7 +90,7 @@ uint32_t pages_map(struct pages *pages, uint64_t page)
         add_fresh_frames(pages);
     uint32_t frame = g_array_index(free_frames, uint32_t, free_frames->len - 1);
     g_array_set_size(free_frames, free_frames->len - 1);
-    g_hash_table_insert(pages->frame_by_page, GSIZE_TO_POINTER(page), GUINT_TO_POINTER(frame));
+    set_frame(pages, page, frame);
     return frame;
 }
 
@@ -78,7 +101,7 @@ bool pages_map_data(struct pages *pages, uint64_t page)
     void *key = GSIZE_TO_POINTER(object >> pages->page_shift);
     void *frame = object ? g_hash_table_lookup(pages->shared, key) : NULL;
     if (frame) {
-        g_hash_table_insert(pages->frame_by_page, GSIZE_TO_POINTER(page), frame);
+        set_frame(pages, page, GPOINTER_TO_UINT(frame));
         return false;
     }
     frame = GUINT_TO_POINTER(pages_map(pages, page));
@@ -124,8 +147,7 @@ uint32_t pages_map_huge(struct pages *pages, uint64_t page)
     uint32_t frame = (uint32_t)divide_up(pages->next_fresh, count) * count;
     pages->next_fresh = frame + count;
     for (uint32_t i = 0; i < count; i++)
-        g_hash_table_insert(pages->frame_by_page, GSIZE_TO_POINTER(first + i),
-                            GUINT_TO_POINTER(frame + i));
+        set_frame(pages, first + i, frame + i);
     g_hash_table_add(pages->huge, GSIZE_TO_POINTER(page >> pages->huge_bits));
     return frame;
 }
@@ -169,11 +191,10 @@ uint64_t pages_move(struct pages *pages, uint64_t first, uint64_t count, uint64_
     for (unsigned i = 0; i < found->len; i++) {
         uint64_t page = g_array_index(found, uint64_t, i);
         uint32_t frame = pages_frame(pages, page);
-        g_hash_table_remove(pages->frame_by_page, GSIZE_TO_POINTER(page));
+        set_frame(pages, page, 0);
         g_hash_table_remove(pages->huge, GSIZE_TO_POINTER(page >> pages->huge_bits));
         if (destination)
-            g_hash_table_insert(pages->frame_by_page, GSIZE_TO_POINTER(page - first + destination),
-                                GUINT_TO_POINTER(frame));
+            set_frame(pages, page - first + destination, frame);
         else if (!g_hash_table_contains(pages->shared_frames, GUINT_TO_POINTER(frame)))
             g_array_append_val(free_like(pages, frame), frame);
     }

@@ -13,8 +13,16 @@
 #include "machine/memory_spec.h"
 #include "memory/ranges.h"
 
+/* The frame is 0 where a page has none. */
+struct known_page {
+    uint64_t page;
+    uint32_t frame;
+};
+
 struct pages {
     GHashTable *frame_by_page;
+    struct known_page
+        *known; /* a direct-mapped copy of some of that, where neighbours lie together */
     GPtrArray *free_frames; /* for each colour, a GArray of uint32_t; the last is used next */
     uint32_t next_fresh, batch;
     uint64_t random;
