@@ -28,6 +28,17 @@ double pairing_change(const struct pairing *pairing, enum measure metric)
     return after == before ? 0 : before > 0 ? (after - before) / before : INFINITY;
 }
 
+double pairing_margin(const struct pairing *pairing, enum measure metric)
+{
+    const struct saved_machine *before = pairing->machines[SIDE_OLD];
+    const struct saved_machine *after = pairing->machines[SIDE_NEW];
+    double total = before->totals[metric];
+    return total > 0 ? hypot(after->margins[metric],
+                             before->margins[metric] * after->totals[metric] / total) /
+                           total
+                     : 0;
+}
+
 double pairing_share(const struct pairing *pairing, const struct move *move)
 {
     double change = pairing->machines[SIDE_NEW]->totals[MEASURE_CYCLES] -
@@ -57,7 +68,10 @@ static void add_pairing(struct comparison *comparison, const struct saved_machin
     const double rounding = 1e-13; /* a change of exactly the limit passes */
     struct pairing pairing = {.machines = {before, after}};
     choose_metric(&pairing, gate.metric);
-    pairing.is_above = isgreater(pairing_change(&pairing, pairing.metric), gate.limit + rounding);
+    double change = pairing_change(&pairing, pairing.metric);
+    double margin = pairing_margin(&pairing, pairing.metric);
+    pairing.is_above = isgreater(change - margin, gate.limit + rounding);
+    pairing.is_uncertain = !pairing.is_above && isgreater(change + margin, gate.limit + rounding);
     pairing.causes = moves_of_causes(pairing.machines);
     pairing.functions = moves_of_functions(pairing.machines);
     comparison->is_above |= pairing.is_above;

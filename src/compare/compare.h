@@ -17,8 +17,9 @@ bool gate_parse_limit(const char *text, double *limit, GError **error);
 struct pairing {
     const struct saved_machine *machines[SIDE_COUNT];
     enum measure metric;
-    const char *reason; /* for that metric */
-    bool is_above;
+    const char *reason;         /* for that metric */
+    bool is_above;              /* by more than sampling could explain */
+    bool is_uncertain;          /* the limit lies within the change's interval */
     GArray *causes, *functions; /* of struct move */
 };
 
@@ -41,6 +42,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison_t, comparison_free)
 
 /* The new figure over the old, less 1; INFINITY for growth from nothing. */
 double pairing_change(const struct pairing *pairing, enum measure metric);
+
+/* Half the 95% interval of that change, if a run was sampled; else 0. */
+double pairing_margin(const struct pairing *pairing, enum measure metric);
 
 /* The move's part of the change in all cycles; NAN if there is no such change. */
 double pairing_share(const struct pairing *pairing, const struct move *move);

@@ -49,6 +49,21 @@ static void doubt_machines(struct comparison *comparison, const struct pairing *
                         after->name);
 }
 
+static void doubt_sampling(struct comparison *comparison)
+{
+    bool is_sampled = false, is_uncertain = false;
+    for (unsigned i = 0; i < comparison->pairings->len; i++) {
+        is_sampled |= pairing_margin(pairing_at(comparison, i), MEASURE_CYCLES) > 0;
+        is_uncertain |= pairing_at(comparison, i)->is_uncertain;
+    }
+    if (is_sampled)
+        comparison_warn(comparison, "cycles are estimates from --sample, so causes and functions "
+                                    "also move by chance");
+    if (is_uncertain)
+        comparison_warn(comparison, "sampling cannot tell whether the change is above the limit: "
+                                    "lower --sample-period, or leave out --sample");
+}
+
 static void doubt_names(struct comparison *comparison, const struct pairing *pairing)
 {
     double moved = 0, stripped = 0;
@@ -137,6 +152,7 @@ bool doubts_raise(struct comparison *comparison, GError **error)
     for (unsigned i = 0; i < comparison->pairings->len; i++)
         doubt_machines(comparison, pairing_at(comparison, i));
     doubt_runs(comparison);
+    doubt_sampling(comparison);
     doubt_names(comparison, pairing_at(comparison, 0));
     for (enum side side = 0; side < SIDE_COUNT; side++)
         repeat_warnings(comparison, side);

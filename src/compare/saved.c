@@ -86,6 +86,19 @@ static bool read_functions(const json_t *object, GArray *functions, GError **err
     return true;
 }
 
+static bool read_margin(const json_t *object, const char *name, double *margin, GError **error)
+{
+    const json_t *interval = document_field(document_field(object, "sampling"), name);
+    double low = 0, high = 0;
+    if (interval && !(read_amount(interval, "low", &low, error) &&
+                      read_amount(interval, "high", &high, error))) {
+        g_prefix_error(error, "sampling.%s: ", name);
+        return false;
+    }
+    *margin = fabs(high - low) / 2;
+    return true;
+}
+
 static bool read_machine(const json_t *object, GArray *machines, GError **error)
 {
     g_array_set_size(machines, machines->len + 1);
@@ -93,7 +106,8 @@ static bool read_machine(const json_t *object, GArray *machines, GError **error)
         &g_array_index(machines, struct saved_machine, machines->len - 1);
     machine->functions = g_array_new(false, false, sizeof(struct saved_function));
     for (enum measure metric = 0; metric < MEASURE_COUNT; metric++)
-        if (!read_amount(object, measure_names[metric], &machine->totals[metric], error))
+        if (!read_amount(object, measure_names[metric], &machine->totals[metric], error) ||
+            !read_margin(object, measure_names[metric], &machine->margins[metric], error))
             return false;
     json_t *threads;
     if (!document_list(object, "threads", MAX_ITEMS, &threads, error))

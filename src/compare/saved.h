@@ -23,6 +23,7 @@ struct saved_machine {
     const char *digest; /* empty if it is not given */
     double clock_ghz;   /* NAN if it is not given */
     double totals[MEASURE_COUNT];
+    double margins[MEASURE_COUNT]; /* half a sampled total's 95% interval; else 0 */
     size_t thread_count;
     const json_t *causes, *kernel; /* as saved, and unchecked; each may be NULL */
     GArray *functions;             /* of struct saved_function */

@@ -2,6 +2,7 @@
 
 #include "report/format.h"
 #include "report/json_values.h"
+#include "report/sampling_view.h"
 
 #include <math.h>
 
@@ -151,16 +152,23 @@ static void add_pairing(GString *out, const struct pairing *pairing)
 static void add_verdict(GString *out, const struct pairing *pairing, double limit)
 {
     double change = pairing_change(pairing, pairing->metric);
-    g_string_append_printf(out, "%s: %s %s on ",
+    double margin = pairing_margin(pairing, pairing->metric);
+    g_string_append_printf(out, "%s: %s %s",
                            isnan(limit)        ? "Change"
                            : pairing->is_above ? "FAIL"
                                                : "PASS",
                            metric_words[pairing->metric],
                            change == 0 ? "unchanged" : percent(change, limit).text);
+    if (margin > 0)
+        g_string_append_printf(out, " %s", sampling_margin(margin).text);
+    g_string_append(out, " on ");
     add_machine_name(out, pairing);
     if (!isnan(limit))
         g_string_append_printf(out, ", %s the limit of %.10g%%",
-                               pairing->is_above ? "above" : "within", 100 * limit);
+                               pairing->is_above       ? "above"
+                               : pairing->is_uncertain ? "not surely above"
+                                                       : "within",
+                               100 * limit);
     g_string_append_c(out, '\n');
 }
 
@@ -236,6 +244,7 @@ static json_t *pairing_json(const struct pairing *pairing)
                                before->name, "metric", measure_names[pairing->metric], "change",
                                fraction_json(pairing_change(pairing, pairing->metric)), "passed",
                                !pairing->is_above);
+    put_real(object, "margin", pairing_margin(pairing, pairing->metric));
     for (enum measure metric = 0; metric < MEASURE_COUNT; metric++) {
         json_t *sides = sides_json(before->totals[metric], after->totals[metric], metric);
         json_object_set_new(sides, "change", fraction_json(pairing_change(pairing, metric)));

@@ -1,5 +1,6 @@
 /* run_page_machines.c: the same execution on each machine, a column each. */
 #include "report/run_page_parts.h"
+#include "report/sampling_view.h"
 #include "report/verdict.h"
 #include "sim/breakdown.h"
 
@@ -49,7 +50,10 @@ static struct short_text summary_cell(const struct results *results,
     case CLOCK:
         return format_text("%s GHz", format_figure(machine->clock_ghz).text);
     case CYCLES:
-        return format_count(machine->figures.cycles);
+        return format_text(
+            "%s%s%s", format_count(machine->figures.cycles).text,
+            results->sampling.is_estimate ? " " : "",
+            results->sampling.is_estimate ? sampling_margin(results_margin(machine)).text : "");
     case IPC:
         return page_ipc(results->instructions, machine->figures.cycles);
     case KERNEL:

@@ -1,6 +1,7 @@
 /* run_page_verdict.c: what a reader should learn first: the findings, the headline figures, and
  * what lifting each limit would save. */
 #include "report/run_page_parts.h"
+#include "report/sampling_view.h"
 #include "report/source_text.h"
 #include "report/verdict.h"
 
@@ -41,6 +42,9 @@ static void add_notices(GString *out, const struct results *results)
         html_add_text(out, region, PAGE_TEXT_WIDTH);
         html_add(out, ".</p>\n");
     }
+    g_autofree char *sampling = sampling_notice(results);
+    if (sampling)
+        html_add(out, "<p class='notice sampling'><b>Sampled:</b> %s.</p>\n", sampling);
     if (results->exit_status)
         html_add(out, "<p class='notice status'><b>The program %s %d.</b></p>\n",
                  results->signal ? "was ended by signal" : "exited with status",
@@ -66,7 +70,8 @@ static void add_headlines(GString *out, const struct page *page)
     const struct results *results = page->results;
     const struct machine_result *machine = page->machine;
     html_add(out, "<dl class='tiles compact'>\n");
-    add_tile(out, "Simulated time", format_seconds(machine->seconds));
+    add_tile(out, results->sampling.is_estimate ? "Simulated time (estimated)" : "Simulated time",
+             format_seconds(machine->seconds));
     if (results->slept_seconds > 0)
         add_tile(out, "Of that, asleep", format_seconds(results->slept_seconds));
     if (machine->one_copy_seconds > 0)
@@ -75,6 +80,8 @@ static void add_headlines(GString *out, const struct page *page)
     add_tile(out, "Instructions", format_count(results->instructions));
     add_tile(out, page_has_threads(page) ? "Cycles, over all threads" : "Cycles",
              format_count(machine->figures.cycles));
+    if (results->sampling.is_estimate)
+        add_tile(out, "95% confidence interval", sampling_margin(results_margin(machine)));
     add_tile(out, "IPC", page_ipc(results->instructions, machine->figures.cycles));
     add_tile(out, "In the kernel (estimated)",
              format_percent(page_share(machine, machine->figures.kernel_cycles)));
