@@ -147,7 +147,7 @@ bool run_options_parse(struct run_options *options, char **argv, GError **error)
         FLAG("quit-at-max", options->quits_at_max, "End the program there"),
         FLAG("no-markers", texts.ignores_markers, "Ignore CPUTWIN_START() and CPUTWIN_STOP() in the program"),
         FLAG("sample", texts.samples, "Time only windows of a long run, and estimate the rest, with a 95% interval"),
-        TEXT("sample-period", texts.period, "N", "--sample with a window in every N instructions, on average (default: up to 50 windows)"),
+        TEXT("sample-period", texts.period, "N", "--sample with a window in every N instructions, on average (default: grows with the run)"),
         TEXT("sample-window", texts.window, "N", "--sample with windows of N instructions (default: 10K)"),
         TEXT("sample-seed", texts.seed, "N", "--sample with the windows in other places (default: 0)"),
         TEXT("json", options->paths[OUTPUT_JSON], "FILE", "Also write the results to FILE; - for stdout"),

@@ -198,7 +198,7 @@ static void warm_walk(struct mmu *mmu, uint64_t page, bool is_huge)
     unsigned leaf = is_huge ? mmu->huge_level : 0;
     unsigned first = mmu->warming->reaches_first_level ? first_level(mmu, address, leaf) : leaf;
     for (unsigned level = first + 1; level-- > leaf;)
-        warming_read(mmu->below_l1, table_line(mmu, address, level));
+        warming_read(mmu->warming, mmu->below_l1, table_line(mmu, address, level));
 }
 
 uint32_t mmu_warm(struct mmu *mmu, struct tlb *tlb, uint64_t page, bool is_store)

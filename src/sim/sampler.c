@@ -4,19 +4,21 @@
 #include "sim/pipeline_log.h"
 #include "sim/state.h"
 
+#include <math.h>
+
 enum {
     DEFAULT_WINDOW = 10000,
-    DEFAULT_WINDOWS_PER_PERIOD = 50,
+    MAX_WINDOWS_PER_PERIOD = 500, /* unless the user sets it */
     NEAR_STEPS = 80000,
-    LAST_STEPS = 20000,
     MIN_LEAD_IN = 2000,
     MAX_LEAD_IN = 20000,
     RUN_RAMP = 500,   /* unless the user sets it, a period is no greater a part of the run so far */
     THREAD_RAMP = 16, /* and it is never a greater part of its thread so far */
     LEAST_GAP = 2,    /* times the timed part; a shorter one is not worth its error */
     POOLED_WINDOWS = 4,
-    MAX_WAIT = 4,       /* windows */
-    LINGER_PERIODS = 32 /* for which code outside the region stays timed, in case it returns */
+    MAX_WAIT = 4,          /* windows */
+    OUTSIDE_WINDOWS = 100, /* in a period of code outside the region, unless the user sets it */
+    LINGER_PERIODS = 32    /* for which code outside the region stays timed, in case it returns */
 };
 
 uint64_t sampler_window(const struct sampling_options *options)
@@ -26,14 +28,19 @@ uint64_t sampler_window(const struct sampling_options *options)
                              : DEFAULT_WINDOW;
 }
 
-uint64_t sampler_period(const struct sampling_options *options)
+/* As the root of the run's length, so that a longer run is both faster and more certain. */
+uint64_t sampler_period(const struct sampling_options *options, uint64_t steps)
 {
-    return options->period ? options->period : DEFAULT_WINDOWS_PER_PERIOD * sampler_window(options);
+    const double steps_per_square = 250000;
+    double windows =
+        CLAMP(sqrt((double)steps / steps_per_square), 3 * (LEAST_GAP + 1), MAX_WINDOWS_PER_PERIOD);
+    return options->period ? options->period
+                           : (uint64_t)(windows * (double)sampler_window(options));
 }
 
 static uint64_t lead_in(const struct sampling_options *options)
 {
-    return CLAMP(sampler_window(options) / 2, MIN_LEAD_IN, MAX_LEAD_IN);
+    return CLAMP(sampler_window(options), MIN_LEAD_IN, MAX_LEAD_IN);
 }
 
 static uint64_t timed_steps(const struct sampling_options *options)
@@ -63,10 +70,11 @@ static uint64_t mean_gap(const struct simulation *simulation)
     if (simulation->log && pipeline_log_wants(simulation->log, thread->number))
         return 0;
     uint64_t steps = steps_of(&thread->schedule), timed = timed_steps(options);
-    uint64_t period = min_u64(sampler_period(options), steps / THREAD_RAMP);
+    uint64_t run = max_u64(steps, region_instructions(simulation));
+    uint64_t wanted = sampler_period(options, run), period = min_u64(wanted, steps / THREAD_RAMP);
     if (!options->period)
-        period = min_u64(period, max_u64(steps, region_instructions(simulation)) / RUN_RAMP);
-    return period >= min_u64(sampler_period(options), (LEAST_GAP + 1) * timed) ? period - timed : 0;
+        period = min_u64(period, run / RUN_RAMP);
+    return period >= min_u64(wanted, (LEAST_GAP + 1) * timed) ? period - timed : 0;
 }
 
 static bool is_company(const struct simulation *simulation, const struct thread *other)
@@ -169,7 +177,7 @@ static void open_gap(struct simulation *simulation, struct schedule *schedule)
     uint64_t mean = mean_gap(simulation), seed = simulation->options.sampling.seed;
     uint64_t state = random_next(&sampler->random) + random_next(&seed);
     schedule->gap = mean / 2 + random_next(&state) % (mean + 1);
-    enter(schedule, STAGE_FAR, schedule->gap - min_u64(schedule->gap, NEAR_STEPS + LAST_STEPS));
+    enter(schedule, STAGE_FAR, schedule->gap - min_u64(schedule->gap, NEAR_STEPS));
 }
 
 static void wait_or_open_gap(struct simulation *simulation, struct schedule *schedule)
@@ -221,13 +229,9 @@ static void end_stage(struct simulation *simulation, struct thread *thread)
         wait_or_open_gap(simulation, schedule);
         break;
     case STAGE_FAR:
-        enter(schedule, STAGE_NEAR,
-              min_u64(schedule->gap - min_u64(schedule->gap, LAST_STEPS), NEAR_STEPS));
+        enter(schedule, STAGE_NEAR, min_u64(schedule->gap, NEAR_STEPS));
         break;
     case STAGE_NEAR:
-        enter(schedule, STAGE_LAST, min_u64(schedule->gap, LAST_STEPS));
-        break;
-    case STAGE_LAST:
         close_gap(simulation, thread);
     }
 }
@@ -243,7 +247,7 @@ void sampler_advance(struct simulation *simulation)
 static bool skips_outside(const struct simulation *simulation, const struct schedule *schedule)
 {
     const struct sampling_options *options = &simulation->options.sampling;
-    uint64_t period = sampler_period(options);
+    uint64_t period = options->period ? options->period : OUTSIDE_WINDOWS * sampler_window(options);
     bool is_near_timed =
         !schedule_is_in_gap(schedule) && schedule->absent_steps < LINGER_PERIODS * period;
     return !is_near_timed && simulation->instructions > simulation->options.region.skip &&

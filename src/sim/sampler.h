@@ -8,11 +8,20 @@ enum stage {
     STAGE_WINDOW,
     STAGE_WAITING, /* timed, until the other threads' windows have ended */
     STAGE_FAR,     /* the gap begins: what lies below the first-level caches and TLBs is warmed */
-    STAGE_NEAR,    /* and the branch predictors */
-    STAGE_LAST,    /* and the first level */
+    STAGE_NEAR,    /* and those too, and the branch predictors */
 };
 
 enum { RATE_SHIFT = 16 }; /* a rate is cycles a step, with so many bits of fraction */
+
+/* Predictors learn most from new code, so that trains them at any stage, with the blocks that
+ * follow it. */
+enum { NEW_BLOCK_RUNS = 1024, FOLLOWING_BLOCKS = 32 };
+
+/* A timed block has one for each of its accesses, after its machines. */
+struct access_use {
+    uint16_t last_byte; /* of its instruction, from the block's start */
+    uint8_t use;        /* enum use */
+};
 
 /* One thread's. Only its steps in the region move it on. */
 struct schedule {
@@ -23,6 +32,7 @@ struct schedule {
     uint64_t skipped;   /* steps since its latest window */
     uint64_t weight;    /* of the code that is timed now, less one */
     uint32_t windows, pooled_windows;
+    uint32_t training_blocks; /* that are still to follow new code into the predictors */
     uint64_t pooled_steps, held_steps;
     bool is_skipping;                     /* its latest block */
     uint64_t outside_steps, absent_steps; /* not in the region: in all, and since it last was */
@@ -56,8 +66,8 @@ static inline bool schedule_is_in_gap(const struct schedule *schedule)
     return schedule->stage >= STAGE_FAR;
 }
 
-/* As they are used: both are chosen. */
-uint64_t sampler_period(const struct sampling_options *options);
+/* As they are used: the first once a run has had so many steps. */
+uint64_t sampler_period(const struct sampling_options *options, uint64_t steps);
 uint64_t sampler_window(const struct sampling_options *options);
 
 /* Call before the entered thread's next steps are paid for or paced. */

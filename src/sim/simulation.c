@@ -112,18 +112,23 @@ void simulation_free(struct simulation *simulation)
     g_free(simulation);
 }
 
-static void list_uses(const struct block *block, uint8_t *uses)
+static void list_uses(const struct block *block, struct access_use *uses)
 {
+    for (uint32_t site = 0; site < block->access_count; site++) {
+        const struct instruction *own = &block->instructions[block->accesses[site].instruction];
+        uses[site].last_byte = (uint16_t)(own->offset + own->length - 1);
+    }
     for (const struct uop *uop = block->uops; uop < block->uops + block->uop_count; uop++)
         if (uop->action == ACTION_STORE || uop->action == ACTION_PREFETCH)
-            uses[uop->access] = uop->action == ACTION_STORE ? USE_STORE : USE_PREFETCH;
+            uses[uop->access].use = uop->action == ACTION_STORE ? USE_STORE : USE_PREFETCH;
 }
 
 struct timed_block *simulation_add_block(struct simulation *simulation, struct block *block,
                                          struct place place)
 {
-    struct timed_block *timed = g_malloc0(
-        sizeof *timed + simulation->count * sizeof *timed->machines + block->access_count);
+    struct timed_block *timed =
+        g_malloc0(sizeof *timed + simulation->count * sizeof *timed->machines +
+                  block->access_count * sizeof(struct access_use));
     simulation->isa = block->isa;
     timed->block = block;
     timed->place = place;
@@ -238,6 +243,11 @@ uint64_t simulation_after_block(struct simulation *simulation)
             block->place.path, block->place.offset + (block->block->end_pc - block->pc) - 1};
     }
     return thread_cycle(simulation->thread);
+}
+
+bool simulation_samples(const struct simulation *simulation)
+{
+    return simulation->options.sampling.is_on;
 }
 
 uint64_t simulation_instructions(const struct simulation *simulation)

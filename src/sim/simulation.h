@@ -19,7 +19,6 @@ struct timed_block {
     struct place place;
     const struct function *function; /* NULL until it is needed */
     bool is_entry;                   /* of that function */
-    bool is_current;                 /* its counts are from after the first start marker */
     uint64_t *missed;                /* see struct block_record */
     struct tally **tallies;          /* likewise */
     void *note;                      /* the journal's */
@@ -31,6 +30,7 @@ struct timed_block {
     uint64_t runs;
     uint16_t instruction_count, access_count, code_bytes;
     bool has_marker;
+    bool is_current : 1; /* its counts are from after the first start marker */
     bool has_gaps : 1;
     bool is_call : 1; /* from the user's own code */
     struct {
@@ -96,6 +96,9 @@ void simulation_kernel(struct simulation *simulation, enum kernel_cost cost, uin
 
 /* Call after each block of a thread that has company. Returns its thread_cycle. */
 uint64_t simulation_after_block(struct simulation *simulation);
+
+/* Whether sprint.h may be of use. */
+bool simulation_samples(const struct simulation *simulation);
 
 uint64_t simulation_instructions(const struct simulation *simulation);
 

@@ -160,10 +160,11 @@ void careful_run(struct simulation *simulation, struct timed_block *block, const
 /* Zeroes its counts, if a start marker has discarded them. */
 void block_refresh(const struct simulation *simulation, struct timed_block *block);
 
-/* An enum use for each of its accesses. */
-HOT_INLINE uint8_t *block_uses(const struct simulation *simulation, const struct timed_block *block)
+/* One for each of its accesses. */
+HOT_INLINE struct access_use *block_uses(const struct simulation *simulation,
+                                         const struct timed_block *block)
 {
-    return (uint8_t *)&block->machines[simulation->count];
+    return (struct access_use *)&block->machines[simulation->count];
 }
 
 HOT_INLINE struct cost *payer_of(struct simulation *simulation, struct timed_block *block,

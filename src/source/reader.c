@@ -1,6 +1,7 @@
 #include "source/reader.h"
 
 #include "base/arith.h"
+#include "sim/sprint.h"
 #include "source/matcher.h"
 
 #include <string.h>
@@ -138,7 +139,31 @@ HOT_INLINE struct timed_block *find_block(const struct reader *reader, uint64_t 
                : NULL;
 }
 
-HOT_INLINE bool read_words(struct reader *reader, struct stretch *stretch, bool has_limit,
+/* The block at `at` has just become pending. Takes it and those after it, for as long as they have
+ * exactly their accesses, and returns where the one that is then pending lies. */
+static uint64_t sprint_from(struct reader *reader, const uint64_t *words, uint64_t at, uint64_t end)
+{
+    enum { RING_DISTANCE = 64 };
+    struct sprint sprint = sprint_begin(reader->matcher.simulation);
+    const uint64_t *first = &words[at % STREAM_WORDS], *word = first;
+    const uint64_t *limit = first + min_u64(end - at, STREAM_WORDS - at % STREAM_WORDS);
+    struct timed_block *block = reader->pending, *next;
+    for (; sprint.left > 0 && !reader->matcher.repeating_pc; block = next) {
+        const uint64_t *after = word + 1 + block->access_count;
+        __builtin_prefetch(word + RING_DISTANCE);
+        if (unlikely(after >= limit || block->has_gaps || !(next = find_block(reader, *after)) ||
+                     !sprint_take(&sprint, block, word + 1, WORD_BLOCK)))
+            break;
+        word = after;
+    }
+    sprint_end(&sprint);
+    reader->pending = block;
+    return at + (uint64_t)(word - first);
+}
+
+enum manner { MANNER_PLAIN, MANNER_LIMITED, MANNER_SPRINTING };
+
+HOT_INLINE bool read_words(struct reader *reader, struct stretch *stretch, enum manner manner,
                            uint64_t last_cycle, GError **error)
 {
     const uint64_t *words = stretch->words;
@@ -154,7 +179,10 @@ HOT_INLINE bool read_words(struct reader *reader, struct stretch *stretch, bool 
             timed_block_prefetch(next);
             run_pending(reader, next->pc);
             reader->pending = next;
-            if (has_limit && simulation_after_block(reader->matcher.simulation) >= last_cycle)
+            if (manner == MANNER_SPRINTING)
+                at = sprint_from(reader, words, at, end);
+            if (manner == MANNER_LIMITED &&
+                simulation_after_block(reader->matcher.simulation) >= last_cycle)
                 end = 0;
         } else if (word < WORD_EVENT || (uint32_t)word > STREAM_MAX_EVENT_WORDS) {
             return stream_damaged(error);
@@ -173,8 +201,11 @@ HOT_INLINE bool read_words(struct reader *reader, struct stretch *stretch, bool 
 bool reader_read(struct reader *reader, struct stretch *stretch, uint64_t last_cycle,
                  GError **error)
 {
-    return last_cycle == UINT64_MAX ? read_words(reader, stretch, false, 0, error)
-                                    : read_words(reader, stretch, true, last_cycle, error);
+    if (last_cycle != UINT64_MAX)
+        return read_words(reader, stretch, MANNER_LIMITED, last_cycle, error);
+    return simulation_samples(reader->matcher.simulation)
+               ? read_words(reader, stretch, MANNER_SPRINTING, 0, error)
+               : read_words(reader, stretch, MANNER_PLAIN, 0, error);
 }
 
 void reader_finish(struct reader *reader)

@@ -146,19 +146,34 @@ def test_an_exact_profile_agrees_with_the_totals(phases, sampled, tmp_path):
     assert sum(int(line.split()[-1]) for line in folded.read_text().splitlines()) == cycles
     assert sum(line["cycles"] for line in done.results["lines"]) == pytest.approx(cycles, rel=0.01)
     assert done.function("guess")["calls"] == 20
+    assert "95% confidence interval" in page.read_text() and "is an estimate" in page.read_text()
     assert done.function("main")["inclusive_cycles"] == pytest.approx(cycles, rel=0.03)
 
 
 def test_a_recording_is_sampled_as_its_execution_is(build, tmp_path):
-    command = ["--", build("phases.c", "x86_64", "-static", "-g"), "changing", "10"]
+    command = ["--", build("phases.c", "x86_64", "-static", "-g"), "changing", "20"]
+    sample = ["--sample-period", "200K", "--sample-window", "1K"]  # long enough to sprint
     for arguments in (["record", "-o", "trace", *command],
-                      ["run", *SAMPLE, "--json", "live.json", *command],
-                      ["run", *SAMPLE, "--json", "replay.json", "--trace", "trace"]):
+                      ["run", *sample, "--json", "live.json", *command],
+                      ["run", *sample, "--json", "replay.json", "--trace", "trace"]):
         done = cputwin(arguments[0], "-m", "zen5", *arguments[1:], cwd=tmp_path, errors="replace")
         assert done.returncode == 0, done.stderr
     live, replay = (json.loads((tmp_path / f"{n}.json").read_text()) for n in ("live", "replay"))
     assert_fully_timed(replay)
     assert replay["sampling"] == live["sampling"] and live["sampling"]["estimated"]
+
+
+def test_compare_does_not_call_sampling_error_a_regression(phases, full, sampled, tmp_path):
+    def compare(*runs):
+        for name, results in zip(("old.json", "new.json"), runs):
+            (tmp_path / name).write_text(json.dumps(results))
+        return cputwin("compare", "old.json", "new.json", "--fail-above", "0%", cwd=tmp_path)
+
+    chance = compare(*sorted([full.results, sampled.results], key=lambda run: run["cycles"]))
+    assert chance.returncode == 0 and "not surely above" in chance.stdout and "±" in chance.stdout
+    assert compare(sampled.results, phases("changing", 25, *SAMPLE).results).returncode == 1
+    damaged = compare(full.results, {**sampled.results, "sampling": {"cycles": {"low": "1"}}})
+    assert damaged.returncode == 2 and "sampling.cycles" in damaged.stderr
 
 
 @pytest.mark.parametrize("options, words", [
