@@ -54,8 +54,10 @@ lint: setup-lint
 	$(CONFIGURE) -B build
 	scripts/lint
 
+# PARTS=... chooses among them, and CHAMPSIM=FILE is the binary that that part compares with.
+PARTS = speed roofline traces champsim probe sampling
 bench: setup-bench all
-	@status=0; for part in speed roofline probe; do \
+	@status=0; for part in $(PARTS); do \
 		$(PYTHON) bench/$$part.py || status=1; \
 	done; exit $$status
 
