@@ -27,8 +27,6 @@ LENGTH = int(os.environ.get("LENGTH", 5_000_000))
 LEAST_RATIO = 100
 TOLERANCE = 0.05
 FEWEST_MISSES = 1000  # fewer are printed but not judged: which frames the pages get decides them
-# cputwin counts the reads of page walks among a cache's misses, and ChampSim lists them apart.
-NO_WALKS = ["--set=dtlb.perfect=true", "--set=itlb.perfect=true"]
 CACHES = {"l1i": "cpu0_L1I", "l1d": "cpu0_L1D", "l2": "cpu0_L2C", "l3": "LLC"}
 
 
@@ -83,11 +81,11 @@ def run_champsim(binary: str, trace: Path, results: Path) -> Replay:
     return Replay(taken, core["instructions"] / core["cycles"], misses)
 
 
-def run_cputwin(trace: Path, results: Path, runs: int, *options: str) -> Replay:
-    """With the median time, since a run is short."""
+def run_cputwin(trace: Path, results: Path) -> Replay:
+    """With the median time of three. Its L2 and L3 misses include those of page walks."""
     command = [CPUTWIN, "run", "-m", MACHINE, "--trace", str(trace), "--warm-up", str(WARM_UP),
-               "--max", str(LENGTH), "--json", str(results), *options]
-    taken = sorted((timed(command) for _ in range(runs)), key=lambda one: one.seconds)[runs // 2]
+               "--max", str(LENGTH), "--json", str(results)]
+    taken = sorted((timed(command) for _ in range(3)), key=lambda one: one.seconds)[1]
     figures = json.loads(results.read_text())
     if figures["instructions"] != LENGTH:
         sys.exit(f"{trace} has fewer than {WARM_UP + LENGTH:,} instructions")
@@ -98,8 +96,7 @@ def run_cputwin(trace: Path, results: Path, runs: int, *options: str) -> Replay:
 def compare(binary: str, traces: list[Path], folder: Path) -> bool:
     ratios, worst = [], 0.0
     for trace in traces:
-        ours = run_cputwin(trace, folder / "ours.json", 3)
-        demand = run_cputwin(trace, folder / "ours.json", 1, *NO_WALKS).misses
+        ours = run_cputwin(trace, folder / "ours.json")
         peer = run_champsim(binary, trace, folder / "peer.json")
         ratios.append(peer.time.seconds / ours.time.seconds)
         print(f"{trace.stem:20}{'cputwin':>10}{'ChampSim':>10}")
@@ -108,12 +105,11 @@ def compare(binary: str, traces: list[Path], folder: Path) -> bool:
             print(f"  {label:18}{own:10.2f}{theirs:10.1f}{theirs / own:8.0f}x")
         print(f"{'  IPC':20}{ours.ipc:10.2f}{peer.ipc:10.2f}")
         for name, misses in peer.misses.items():
-            error = demand[name] / max(misses, 1) - 1
-            is_judged = max(misses, demand[name]) >= FEWEST_MISSES
+            error = ours.misses[name] / max(misses, 1) - 1
+            is_judged = max(misses, ours.misses[name]) >= FEWEST_MISSES
             worst = max(worst, abs(error) * is_judged)
-            print(f"  {name + ' misses':18}{demand[name]:10,}{misses:10,}"
-                  f"{f'{error:+.1%}' if is_judged else '':>9}"
-                  f"   ({ours.misses[name]:,} with page walks)", flush=True)
+            print(f"  {name + ' misses':18}{ours.misses[name]:10,}{misses:10,}"
+                  f"{f'{error:+.1%}' if is_judged else '':>9}", flush=True)
     ratio = statistics.geometric_mean(ratios)
     print(f"geometric mean: {ratio:.0f} times faster than ChampSim (at least {LEAST_RATIO}); "
           f"misses differ by up to {worst:.1%} (at most {TOLERANCE:.0%})")

@@ -49,15 +49,15 @@ static void advance(struct scanner *scanner, size_t count)
     memmove(scanner->window, scanner->window + count, scanner->held * sizeof(struct record));
 }
 
-/* Without a branch, which the host could not predict. */
+/* The first slot takes no branch, which the host could not predict. The others are seldom used. */
 HOT_INLINE uint8_t add_accesses(struct cursor *cursor, const uint64_t *addresses, size_t slots)
 {
-    size_t count = 0;
+    size_t count = addresses[0] != 0;
+    cursor->access[0] = access_make(addresses[0], 1);
 #pragma GCC unroll 4
-    for (size_t i = 0; i < slots; i++) {
-        cursor->access[count] = access_make(addresses[i], 1);
-        count += addresses[i] != 0;
-    }
+    for (size_t i = 1; i < slots; i++)
+        if (unlikely(addresses[i]))
+            cursor->access[count++] = access_make(addresses[i], 1);
     cursor->access += count;
     return (uint8_t)count;
 }
@@ -70,11 +70,12 @@ HOT_INLINE size_t add_block(struct cursor *cursor, const struct record *records,
     uint64_t pc = *cursor->key++ = record->ip;
     bool branches;
     do {
-        union shape shape = {.offset_step = (uint8_t)(record->ip - pc),
-                             .registers = record->registers};
-        shape.load_count = add_accesses(cursor, record->loads, RECORD_LOADS);
-        shape.store_count = add_accesses(cursor, record->stores, RECORD_STORES);
-        *cursor->key++ = shape.word;
+        uint8_t loads = add_accesses(cursor, record->loads, RECORD_LOADS);
+        uint8_t stores = add_accesses(cursor, record->stores, RECORD_STORES);
+        *(union shape *)cursor->key++ = (union shape){.offset_step = (uint8_t)(record->ip - pc),
+                                                      .load_count = loads,
+                                                      .store_count = stores,
+                                                      .registers = record->registers};
         branches = record_branches(&record->registers);
         cursor->false_branches += record->is_branch & !branches;
         pc = record->ip;

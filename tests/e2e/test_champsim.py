@@ -126,7 +126,8 @@ def test_warm_up_and_length_are_exact(replay, options, instructions, misses):
 
 
 def test_a_trace_that_is_too_short_says_so(replay):
-    assert "after 2000 of the 5000" in replay(stream(), "--warm-up=1000", "--max=5000")["warnings"][1]
+    warnings = replay(stream(), "--warm-up=1000", "--max=5000")["warnings"]
+    assert "after 2000 of the 5000" in warnings[1]
     assert "after 3000 instructions" in replay(stream(), "--skip=1G")["warnings"][0]
 
 
