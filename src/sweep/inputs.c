@@ -81,14 +81,27 @@ static void take_entry(GHashTable *by_file, GPtrArray *histories, char *entry)
     history->is_written |= writes;
 }
 
-/* One that has changed since is in a state that never comes again. */
+static bool is_pipe(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/* A pipe that was read, or a file that has changed since, is in a state that never comes again. */
+static char *state_found(const struct history *history, char *const *outputs)
+{
+    if (history->is_read && is_pipe(history->path)) {
+        g_autofree char *unique = g_uuid_string_random();
+        return g_strconcat("was ", unique, NULL);
+    }
+    if (!g_str_equal(ledger_stamp(history->path).text, history->stamp))
+        return g_strconcat("was ", history->stamp, NULL);
+    return state_of(history->path, history->is_read ? LEDGER_READS : LEDGER_LOOKS, outputs);
+}
+
 static void put_state(json_t *files, const struct history *history, char *const *outputs)
 {
-    enum ledger_use use = history->is_read ? LEDGER_READS : LEDGER_LOOKS;
-    g_autofree char *key = g_strescape(history->path, NULL);
-    g_autofree char *state = g_str_equal(ledger_stamp(history->path).text, history->stamp)
-                                 ? state_of(history->path, use, outputs)
-                                 : g_strconcat("was ", history->stamp, NULL);
+    g_autofree char *key = g_strescape(history->path, NULL), *state = state_found(history, outputs);
     put_text(files, key, state);
 }
 

@@ -3,6 +3,7 @@
 #include "sweep/content.h"
 #include "sweep/inputs.h"
 #include "sweep/session.h"
+#include "sweep/slurm.h"
 #include "sweep/task.h"
 
 #include <signal.h>
@@ -159,6 +160,8 @@ static bool run_session(struct session *session, GError **error)
 
 bool runner_run(struct sweep *sweep, const struct runner_options *options, GError **error)
 {
+    if (options->uses_slurm && !slurm_check(options->sbatch_options, error))
+        return false;
     signal(SIGCHLD, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
     process_catch_signals();

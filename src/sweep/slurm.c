@@ -449,6 +449,14 @@ static bool run_rounds(struct campaign *campaign, GError **error)
     return stop(campaign, process_caught_signal(), error);
 }
 
+bool slurm_check(char *const *options, GError **error)
+{
+    struct slurm_client client;
+    bool ok = slurm_client_init(&client, options, error);
+    slurm_client_clear(&client);
+    return ok;
+}
+
 bool slurm_run(const struct slurm_batch *batch, GError **error)
 {
     g_autofree struct task *tasks = g_new0(struct task, batch->task_count);

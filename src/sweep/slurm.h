@@ -21,5 +21,8 @@ struct slurm_batch {
     void *context;
 };
 
+/* Fails if slurm_run would, for want of a command or over one of these options. It runs none. */
+bool slurm_check(char *const *options, GError **error);
+
 /* Fails if Slurm refuses the batch or is absent, or on an interrupt, which cancels the jobs. */
 bool slurm_run(const struct slurm_batch *batch, GError **error);

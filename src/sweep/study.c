@@ -177,9 +177,18 @@ static bool check_size(const struct study *study, GError **error)
         count *= ((struct variation *)study->variations->pdata[i])->count;
     return count <= (double)study->most_points ||
            fail(error,
-                "this sweep has %.15g points, and the limit is %zu; vary fewer values, or raise "
-                "--max-points",
+                "this sweep has %.15g points, and the limit is %zu; vary fewer values, give a "
+                "range a step such as :x2, or raise --max-points",
                 count, study->most_points);
+}
+
+/* As a shell's <(...) is. The points do not inherit it, and only one could read it. */
+static bool check_no_descriptor(const char *word, GError **error)
+{
+    return !g_regex_match_simple("(^|=)/(dev|proc/self)/fd/([3-9]|\\d\\d+)$", word, G_REGEX_RAW,
+                                 0) ||
+           fail(error, "%s is open only in this process; give a file, which each point can read",
+                word);
 }
 
 static bool check_file(const char *path, GError **error)
@@ -191,6 +200,9 @@ static bool check_file(const char *path, GError **error)
 
 static bool check_program(char *const *command, GError **error)
 {
+    for (char *const *word = command; *word; word++)
+        if (!check_no_descriptor(*word, error))
+            return false;
     const char *prefix = g_getenv("QEMU_LD_PREFIX");
     g_autofree char *path = program_search(command[0], error);
     g_autoptr(program_t) program =

@@ -116,6 +116,40 @@ static void free_supply(void *supply)
     g_free(supply);
 }
 
+/* Its rows carry its name, and would be taken for its own value's. */
+static void warn_if_replaced(struct sweep *sweep, const struct variant *variant)
+{
+    const GPtrArray *variations = sweep->study->variations;
+    for (unsigned i = 0; i < variations->len; i++) {
+        const char *key = ((struct variation *)variations->pdata[i])->key;
+        g_autofree char *start = g_strconcat(key, "=", NULL);
+        for (unsigned o = 0; o < variant->overrides->len; o++)
+            if (g_str_has_prefix(variant->overrides->pdata[o], start))
+                sweep_warn(sweep, "%s is varied, which replaces the value that '%s' gives it", key,
+                           variant->name);
+    }
+}
+
+static void warn_if_unexpanded(struct sweep *sweep, const struct workload *workload)
+{
+    static const char for_shell[] = "^(~/|\\$[A-Za-z_{]|(\\S*/)?\\*)\\S*$";
+    for (char **word = workload->command; workload->location && word && *word; word++)
+        if (g_regex_match_simple(for_shell, *word, G_REGEX_RAW, 0))
+            sweep_warn(sweep, "%s: no shell reads a study, so the program gets '%s' as it stands",
+                       workload->name, *word);
+}
+
+static void warn_of_surprises(struct sweep *sweep)
+{
+    const struct study *study = sweep->study;
+    for (unsigned i = 0; i < study->machines->len; i++)
+        warn_if_replaced(sweep, study->machines->pdata[i]);
+    for (unsigned i = 0; i < study->groups->len; i++)
+        warn_if_replaced(sweep, study->groups->pdata[i]);
+    for (unsigned i = 0; i < study->workloads->len; i++)
+        warn_if_unexpanded(sweep, study->workloads->pdata[i]);
+}
+
 struct sweep *sweep_new(const struct study *study, GError **error)
 {
     g_autoptr(sweep_t) sweep = g_new0(struct sweep, 1);
@@ -129,6 +163,7 @@ struct sweep *sweep_new(const struct study *study, GError **error)
     sweep->points = g_new(struct point, sweep->design_count * study->workloads->len);
     for (unsigned i = 0; i < study->workloads->len; i++)
         add_points(sweep, study->workloads->pdata[i]);
+    warn_of_surprises(sweep);
     return g_steal_pointer(&sweep);
 }
 

@@ -68,6 +68,13 @@ static const char *warning_with(const json_t *results, const char *start)
     return NULL;
 }
 
+static const char *why_uncounted(const json_t *results)
+{
+    const char *nothing = warning_with(results, "nothing was counted");
+    const char *misnamed = warning_with(results, "--function: no function");
+    return nothing && misnamed ? misnamed : nothing;
+}
+
 static bool check_results(const struct task *task, const json_t *results,
                           const struct exit_report *report, GError **error)
 {
@@ -79,7 +86,7 @@ static bool check_results(const struct task *task, const json_t *results,
         !task_check_status((int)json_integer_value(json_object_get(results, "exit_status")),
                            task->exit_status, report, error))
         return false;
-    fault = fault ? fault : warning_with(results, "nothing was counted");
+    fault = fault ? fault : why_uncounted(results);
     return !fault || fail(error, "%s", fault);
 }
 

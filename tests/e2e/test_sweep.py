@@ -7,6 +7,7 @@ import os
 import resource
 import shutil
 import subprocess
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -169,6 +170,15 @@ def test_a_file_that_a_child_looked_for_is_an_input_too(bench):
     assert bench.sweep(*arguments).results["reused"] == 0
 
 
+def test_what_came_through_a_named_pipe_is_never_reused(bench):
+    os.mkfifo(bench.folder / "hidden")
+    counts = []
+    for text in ["1000", "9000"]:
+        threading.Thread(target=bench.write, args=("hidden", text), daemon=True).start()
+        counts += bench.sweep(*ONE, "--", "./swept", "hidden").column("instructions")
+    assert counts[0] < counts[1]
+
+
 def test_a_damaged_entry_counts_as_absent(bench):
     first = bench.sweep(*TWO, "--", "./swept")
     cycles = str(first.column("cycles")[0])
@@ -275,6 +285,21 @@ def test_bad_input_is_refused_before_anything_runs(bench, arguments, message):
     assert not (bench.folder / "executions").exists()
 
 
+def test_so_are_a_shell_s_own_pipe_and_a_missing_slurm(bench):
+    done = bench.call("sweep", *ONE, "--", "./swept", "count", "--in=/dev/fd/63")
+    assert done.returncode == 2 and "/dev/fd/63 is open only in this process" in done.stderr
+    (bench.folder / "qemu-aarch64").symlink_to(shutil.which("qemu-aarch64"))
+    bench.env["PATH"] = str(bench.folder)
+    done = bench.call("sweep", *ONE, "--slurm", "--", "./swept", "count")
+    assert done.returncode == 2 and "sbatch is not on PATH" in done.stderr
+    assert not (bench.folder / "executions").exists()
+
+
+def test_a_misspelt_function_is_named(bench):
+    swept = bench.sweep(*ONE, "--function", "mian", "--", "./swept", status=1)
+    assert "no function named 'mian' ran" in swept.rows[0]["error"]
+
+
 STUDY = """\
 format_version: 1
 machines:
@@ -318,6 +343,14 @@ def test_a_study_is_machines_by_settings_by_workloads_from_its_own_folder(bench)
 def test_a_bad_study_is_refused_with_its_line(bench, text, message):
     done = bench.call("sweep", bench.write("s.yaml", text))
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_a_study_that_does_not_do_what_it_seems_to_is_warned_of(bench):
+    study = bench.write("s.yaml", "machines: [cortex-a72]\nsettings: {big: {core.rob: 256}}\n"
+                        "vary: {core.rob: 16}\nworkloads: {w: ./swept $SIZE a*b}\n")
+    assert bench.sweep(study).results["warnings"] == [
+        "core.rob is varied, which replaces the value that 'big' gives it",
+        "w: no shell reads a study, so the program gets '$SIZE' as it stands"]
 
 
 def test_factors_share_the_gap_between_two_machines(bench):
