@@ -199,24 +199,56 @@ static bool get_label(const struct container *container, uint64_t offset, uint64
            label->size == sizeof *label - 8 && label->number == number;
 }
 
-static bool more_follows(const struct container *container, uint64_t tail_offset, GError **error)
+/* Returns where it ends, or 0. */
+static uint64_t read_part(struct container *container, uint64_t offset, uint64_t number,
+                          GByteArray *content, GError **error)
 {
-    return damaged_at(container, tail_offset + sizeof the_tail, "more follows its end", error);
+    struct label label;
+    GByteArray *frame = container->frame;
+    container->part_offset = offset;
+    if (!get_label(container, offset, number, &label))
+        return damaged_at(container, offset, "neither the next part nor the end begins there",
+                          error);
+    if (offset + sizeof label + label.frame_bytes > container->size - sizeof the_tail)
+        return container_damaged(container, "has the wrong label", error);
+    g_byte_array_set_size(frame, label.frame_bytes);
+    if (!get(container, offset + sizeof label, frame->data, frame->len))
+        return container_damaged(container, "cannot be read", error);
+    uint64_t size = ZSTD_getFrameContentSize(frame->data, frame->len);
+    if (size > MAX_PART_BYTES ||
+        ZSTD_findFrameCompressedSize(frame->data, frame->len) != frame->len)
+        return container_damaged(container, "has the wrong size", error);
+    g_byte_array_set_size(content, (unsigned)size);
+    if (ZSTD_decompressDCtx(container->context, content->data, size, frame->data, frame->len) !=
+        size)
+        return container_damaged(container, "fails its checksum", error);
+    return offset + sizeof label + label.frame_bytes;
 }
 
-/* Follows the labels as far as they go. */
+/* Fails at the first fault, in a file that is known to have one. */
+static bool find_damage(struct container *container, GError **error)
+{
+    g_autoptr(GByteArray) content = g_byte_array_new();
+    while (!has_tail_at(container, container->next_offset))
+        if (!container_read_next(container, content, error))
+            return false;
+    uint64_t end = container->next_offset + sizeof the_tail;
+    return end < container->size ? damaged_at(container, end, "more follows its end", error)
+                                 : damaged_at(container, container->next_offset,
+                                              "its end does not match its parts", error);
+}
+
+/* It is cut if its labels lead to its end, or beyond. */
 static bool explain_missing_tail(struct container *container, GError **error)
 {
     uint64_t offset = sizeof the_head;
     struct label label;
     for (uint64_t number = 0; get_label(container, offset, number, &label); number++)
         offset += sizeof label + label.frame_bytes;
-    if (offset + sizeof the_tail > container->size)
-        return fail(error, "%s is cut short at offset %" PRIu64 "; copy or record it again",
-                    container->path, container->size);
-    return has_tail_at(container, offset)
-               ? more_follows(container, offset, error)
-               : damaged_at(container, offset, "neither a part nor the end begins there", error);
+    return offset + sizeof the_tail > container->size
+               ? fail(error, "%s is cut short at offset %" PRIu64 "; copy or record it again",
+                      container->path, container->size)
+               : find_damage(container, error);
 }
 
 static bool check_ends(struct container *container, GError **error)
@@ -245,29 +277,6 @@ struct container *container_open(const char *path, GError **error)
     return container && check_ends(container, error) ? g_steal_pointer(&container) : NULL;
 }
 
-/* Returns where it ends, or 0. */
-static uint64_t read_part(struct container *container, uint64_t offset, uint64_t number,
-                          GByteArray *content, GError **error)
-{
-    struct label label;
-    GByteArray *frame = container->frame;
-    container->part_offset = offset;
-    if (!get_label(container, offset, number, &label) ||
-        offset + sizeof label + label.frame_bytes > container->size - sizeof the_tail)
-        return container_damaged(container, "has the wrong label", error);
-    g_byte_array_set_size(frame, label.frame_bytes);
-    if (!get(container, offset + sizeof label, frame->data, frame->len))
-        return container_damaged(container, "cannot be read", error);
-    uint64_t size = ZSTD_getFrameContentSize(frame->data, frame->len);
-    if (size > MAX_PART_BYTES)
-        return container_damaged(container, "has the wrong size", error);
-    g_byte_array_set_size(content, (unsigned)size);
-    if (ZSTD_decompressDCtx(container->context, content->data, size, frame->data, frame->len) !=
-        size)
-        return container_damaged(container, "fails its checksum", error);
-    return offset + sizeof label + label.frame_bytes;
-}
-
 bool container_has_more(const struct container *container)
 {
     return container->next_offset != container->tail.last_offset ||
@@ -281,18 +290,9 @@ bool container_read_next(struct container *container, GByteArray *content, GErro
     return container->next_offset != 0;
 }
 
-/* Where bytes were lost or added, the tail points amiss, and the first bad part is the one to name.
- */
 bool container_read_last(struct container *container, GByteArray *content, GError **error)
 {
     const struct tail *tail = &container->tail;
-    uint64_t tail_offset = container->size - sizeof *tail;
-    if (read_part(container, tail->last_offset, tail->last_number, content, NULL) == tail_offset)
-        return true;
-    while (!has_tail_at(container, container->next_offset))
-        if (!container_read_next(container, content, error))
-            return false;
-    return container->next_offset == tail_offset
-               ? damaged_at(container, tail_offset, "its end does not match its parts", error)
-               : more_follows(container, container->next_offset, error);
+    uint64_t end = read_part(container, tail->last_offset, tail->last_number, content, NULL);
+    return end == container->size - sizeof *tail || find_damage(container, error);
 }

@@ -145,6 +145,7 @@ def test_a_trace_is_a_zstd_stream_with_a_version(trace):
     (lambda data: data[:1000], "cut short at offset 1000"),
     (lambda data: data[:100] + b"\0" * 8 + data[108:], "corrupt at offset 32"),
     (lambda data: data[:100] + data[101:], "corrupt at offset 32"),
+    (lambda data: data.replace(b"\n", b"\r\n") + b"\r\n", "corrupt at offset 32"),
     (lambda data: data + b"\n", f"corrupt at offset {KEPT.stat().st_size}"),
     (lambda data: data + data, f"corrupt at offset {KEPT.stat().st_size}")])
 def test_a_damaged_trace_gives_no_figures(trace, damage, complaint):

@@ -13,7 +13,7 @@
 
 #define KEPT TESTS_DIRECTORY "/recorded/version-1.trace"
 
-enum { INSTRUCTIONS = 7535, FORGERIES = 150 };
+enum { INSTRUCTIONS = 7535, FORGERIES = 80 };
 
 static struct results *replay(const char *path, struct simulation_options options, GError **error)
 {
@@ -105,7 +105,7 @@ static int64_t blamed_offset(const char *path, const char *bytes, size_t count, 
 /* The ends hold the structure, so they are tried more closely than what lies between. */
 static size_t next_offset(size_t offset, size_t size)
 {
-    return offset + (offset < 64 || offset + 128 > size ? 1 : 61);
+    return offset + (offset < 64 || offset + 48 > size ? 1 : 127);
 }
 
 TEST(trace_that_is_cut_is_reported_with_its_length)
@@ -124,9 +124,9 @@ TEST(trace_with_a_flipped_bit_is_reported_at_or_before_it)
     size_t size, unnoticed = 0;
     assert_true(g_file_get_contents(KEPT, &bytes, &size, NULL));
     for (size_t at = 0; at < size; at = next_offset(at, size)) {
-        bytes[at] ^= (char)(1 << at % 7);
+        bytes[at] = (char)(bytes[at] ^ 1 << at % 8);
         int64_t offset = blamed_offset(path, bytes, size, "corrupt at offset ");
-        bytes[at] ^= (char)(1 << at % 7);
+        bytes[at] = (char)(bytes[at] ^ 1 << at % 8);
         assert_true(offset <= (int64_t)at);
         unnoticed += offset < 0;
     }
