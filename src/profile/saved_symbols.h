@@ -9,7 +9,7 @@
 
 #include <glib.h>
 
-/* Path, build ID, texts, segments, functions, variables and lines; see docs/traces.md. */
+/* Path, build ID, texts, segments, functions, variables and lines. Traces hold it. */
 #define SAVED_SYMBOLS_TYPE "(ayayaaya(tttb)a(ttu)a(ttu)a(tuuuuuuuu))"
 
 /* `offsets` are those of its instructions, as uint64_t; they get sorted. The interned paths of
