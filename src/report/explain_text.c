@@ -201,7 +201,7 @@ static void add_roofline(GString *out, const struct results *results,
         add_roof_point(out, machine, function);
     }
     if (!rows)
-        g_string_append(out, "  No hot function does floating-point arithmetic.\n");
+        g_string_append_printf(out, "  %s.\n", verdict_no_flops(results));
 }
 
 static void add_energy(GString *out, const struct results *results,

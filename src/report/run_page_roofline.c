@@ -1,6 +1,7 @@
 /* run_page_roofline.c: the hot functions' arithmetic against the roofs of one core. */
 #include "report/roofline_chart.h"
 #include "report/run_page_parts.h"
+#include "report/verdict.h"
 
 enum { MOST_POINTS = 6 };
 
@@ -92,8 +93,8 @@ void page_roofline(GString *out, const struct page *page)
                       "also writes can pass one.</p></figcaption></figure>\n");
         add_table(out, page, &subjects);
     } else {
-        html_add(out, "<p>No hot function does floating-point arithmetic, so there is nothing to "
-                      "place under the roofs.</p>\n");
+        html_add(out, "<p>%s, so there is nothing to place under the roofs.</p>\n",
+                 verdict_no_flops(page->results));
     }
     add_roofs(out, page->machine);
 }

@@ -226,6 +226,13 @@ char **verdict_sentences(const struct results *results, const struct machine_res
     return g_strv_builder_end(sentences);
 }
 
+const char *verdict_no_flops(const struct results *results)
+{
+    return g_strcmp0(results->isa, "champsim") == 0
+               ? "The trace does not say which instructions are floating-point arithmetic"
+               : "No hot function does floating-point arithmetic";
+}
+
 char *verdict_region(const struct results *results)
 {
     const struct region_result *region = &results->region;
@@ -241,9 +248,10 @@ char *verdict_region(const struct results *results)
         say(parts, "after %s instructions", format_count(region->skip).text);
     if (region->max)
         say(parts, "up to %s", format_count(region->max).text);
-    say(parts, "%s of the program's instructions",
+    say(parts, "%s of the %s",
         format_percent(ratio((double)results->instructions, (double)region->program_instructions))
-            .text);
+            .text,
+        region->max ? "instructions that ran" : "program's instructions");
     g_auto(GStrv) texts = g_strv_builder_end(parts);
     return g_strjoinv(", ", texts);
 }

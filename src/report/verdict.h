@@ -15,3 +15,6 @@ char *verdict_power(const struct results *results, const struct machine_result *
 
 /* Two or three words for a metric that is cycles, such as "L2 hits". */
 const char *verdict_cause(enum metric cause);
+
+/* Why there is nothing to place under the roofs; a sentence without its full stop. */
+const char *verdict_no_flops(const struct results *results);

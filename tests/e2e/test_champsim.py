@@ -170,6 +170,7 @@ def test_any_sound_records_replay_on_any_machine_and_into_every_report(replay, t
     outputs = [f"--{name}={tmp_path / name}" for name in ("html", "kanata", "callgrind", "csv")]
     results = replay(data, "-m", "zen5", "-m", "cortex-a53", "--explain", *outputs)
     assert results["instructions"] == 2000
+    assert "does not say which instructions are floating-point" in (tmp_path / "html").read_text()
     assert results["machines"][2]["cycles"] == replay(data, machine="cortex-a53")["cycles"]
     assert "names 253 registers" in results["warnings"][1]
 
