@@ -70,6 +70,12 @@ static uint64_t lap_misses(struct machine *machine)
     return rig.memory->l1d.misses;
 }
 
+TEST(the_plugged_in_replacement_keeps_most_of_a_loop_that_defeats_lru)
+{
+    char *bip = "l1d.replacement=" PLUGINS_DIRECTORY "/bip.so";
+    assert_int_equal(lap_misses(TOY(bip, "l1d.replacement.period=1M")), 5 + 99 * 2);
+}
+
 TEST(random_replacement_keeps_most_of_a_loop_that_defeats_lru)
 {
     assert_int_equal(lap_misses(TOY()), 500);

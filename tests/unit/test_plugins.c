@@ -50,21 +50,6 @@ TEST(the_plugged_in_prefetcher_runs_ahead_of_a_list_that_it_has_seen)
     assert_int_equal(second_walk_misses(TOY(MARKOV, "prefetch.plugin.depth=0")), 1000);
 }
 
-/* L1D misses in a hundred laps of five lines that share a set of four. */
-static uint64_t lap_misses(struct machine *machine)
-{
-    g_auto(rig_t) rig = rig_of(machine);
-    for (uint64_t i = 0; i < 500; i++)
-        rig_read(&rig, BASE + i % 5 * KiB);
-    return rig.memory->l1d.misses;
-}
-
-TEST(the_plugged_in_replacement_keeps_most_of_a_loop_that_defeats_lru)
-{
-    assert_int_equal(lap_misses(TOY()), 500);
-    assert_int_equal(lap_misses(TOY(BIP("l1d"), "l1d.replacement.period=1M")), 5 + 99 * 2);
-}
-
 static uint64_t random_traffic_cycles(struct machine *machine)
 {
     g_auto(rig_t) rig = rig_of(machine);
