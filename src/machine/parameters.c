@@ -53,7 +53,7 @@ static const struct parameter *find_in_sections(const char *key)
 const struct parameter *parameter_owner(const char *key)
 {
     const char *dot = strrchr(key, '.');
-    if (!dot || dot == strchr(key, '.')) /* every such KEY has a dot of its own */
+    if (dot == strchr(key, '.') || g_str_has_prefix(key, "classes.")) /* most keys, at once */
         return NULL;
     g_autofree char *start = g_strndup(key, (size_t)(dot - key));
     const struct parameter *owner = find_in_sections(start);
@@ -69,5 +69,6 @@ const struct parameter *parameter_find(const char *key)
         return find_in(timing_parameters, strrchr(key, '.') + 1);
     if (scheduler && !strchr(scheduler, '.'))
         return find_in(scheduler_parameters, strrchr(key, '.') + 1);
-    return parameter_owner(key) ? &plugin_parameter : find_in_sections(key);
+    const struct parameter *found = find_in_sections(key);
+    return !found && parameter_owner(key) ? &plugin_parameter : found;
 }

@@ -29,6 +29,7 @@ uint64_t *slots_choose(struct slots *slots, uint64_t cycle)
     enum { INDEX_BITS = 10 };
     const uint64_t busy = UINT64_C(1) << 52;
     uint64_t best = UINT64_MAX;
+#pragma GCC unroll 4
     for (uint32_t i = 0; i < slots->count; i++) {
         uint64_t free_cycle = slots->free_cycle[i];
         uint64_t rank = free_cycle <= cycle ? cycle - free_cycle : busy + free_cycle;

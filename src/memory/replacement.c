@@ -3,6 +3,8 @@
 #include "machine/plugin.h"
 #include "memory/policies.h"
 
+#define NO_WAY UINT32_MAX
+
 static struct cputwin_replacement *policy_new(const struct table *table,
                                               const struct cache_spec *spec)
 {
@@ -33,6 +35,16 @@ void replacement_free(struct replacer *replacer)
     g_free(replacer);
 }
 
+static uint32_t first_empty(const struct entry *entries, struct span ways)
+{
+    const struct entry *entry = entries + ways.first;
+#pragma GCC unroll 4
+    for (const struct entry *end = entry + ways.count; entry != end; entry++)
+        if (!entry->tag)
+            return (uint32_t)(entry - entries);
+    return NO_WAY;
+}
+
 static uint32_t ask_policy(const struct table *table, const struct entry *entries, uint32_t index,
                            struct span ways)
 {
@@ -54,12 +66,10 @@ struct entry *replacement_choose(struct table *table, uint32_t index, struct spa
 {
     const struct replacer *replacer = table->replacer;
     struct entry *entries = &table->entries[(size_t)index * table->ways];
-    struct entry *entry = entries + ways.first, *end = entry + ways.count;
-    while (entry < end && entry->tag)
-        entry++;
     replacer->request->address = key << replacer->line_shift;
-    uint32_t way =
-        entry < end ? (uint32_t)(entry - entries) : ask_policy(table, entries, index, ways);
+    uint32_t way = first_empty(entries, ways);
+    if (way == NO_WAY)
+        way = ask_policy(table, entries, index, ways);
     if (replacer->policy->fill)
         replacer->policy->fill(replacer->policy, index, way, replacer->request);
     return &entries[way];

@@ -40,6 +40,7 @@ static struct entry *remember(struct table *table, uint64_t key, struct entry *e
 struct entry *table_search(struct table *table, uint64_t key)
 {
     struct entry *set = set_of(table, key);
+#pragma GCC unroll 4
     for (uint32_t way = 0; way < table->ways; way++)
         if (set[way].tag == key + 1)
             return remember(table, key, &set[way]);
@@ -50,6 +51,7 @@ static struct entry *least_recent(const struct table *table, struct entry *set, 
 {
     /* Ages, unlike stamps, survive the clock's wrapping. The way rides in the low bits. */
     uint64_t oldest = 0;
+#pragma GCC unroll 4
     for (uint32_t way = 0; way < ways; way++) {
         uint32_t age = (table->clock - set[way].stamp) | -(uint32_t)(set[way].tag == 0);
         oldest = max_u64(oldest, (uint64_t)age << 32 | way);

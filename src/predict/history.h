@@ -39,7 +39,8 @@ HOT_INLINE void history_record(struct history *history, uint64_t pc, uint64_t ta
 HOT_INLINE uint64_t history_hash(const struct history *history, struct history_window window,
                                  uint64_t pc)
 {
-    uint64_t older = history->prefixes[history->position + window.length];
+    const uint64_t *recent = &history->prefixes[history->position];
+    uint64_t older = recent[window.length];
     return (history->latest * HISTORY_BASE + pc) * HASH_MULTIPLIER - older * window.scale;
 }
 

@@ -4,10 +4,11 @@
 
 enum { AGING_PERIOD = 1024 };
 
+/* The counter comes first, so that a lookup need not add its offset. */
 struct tage_entry {
-    uint16_t tag;
     int8_t counter; /* -4 to 3; taken from 0 up */
     uint8_t useful; /* 0 to 3 */
+    uint16_t tag;
 };
 
 struct tage_base {
@@ -58,7 +59,7 @@ static void allocate(struct tage *tage, uint64_t pc, uint32_t table, bool taken)
     for (; table < tage->table_count; table++) {
         struct place place = locate(tage, pc, table);
         if (!place.entry->useful) {
-            *place.entry = (struct tage_entry){place.tag, taken ? 0 : -1, 0};
+            *place.entry = (struct tage_entry){taken ? 0 : -1, 0, place.tag};
             tage->failed_allocations -= tage->failed_allocations > 0;
             return;
         }
@@ -81,6 +82,7 @@ HOT_INLINE struct tage_verdict predict_from_tables(struct tage *tage, uint64_t p
     int8_t *counters[MACHINE_MAX_HISTORY_TABLES + 1];
     counters[0] = base;
     uint32_t matches = 0;
+#pragma GCC unroll 4
     for (uint32_t table = tage->table_count; table > 0; table--) {
         struct place place = locate(tage, pc, table - 1);
         counters[table] = &place.entry->counter;
