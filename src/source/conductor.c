@@ -264,5 +264,6 @@ struct ending conductor_run(struct run *run, const struct job *job)
         task_doom(run, run->tasks->pdata[i], FATE_ALONE);
     while (run->tasks->len)
         bury(run, run->tasks->pdata[run->tasks->len - 1]);
+    run->has_quit |= must_quit(job, run->simulation); /* whether or not a tick came in time */
     return conductor.ending;
 }

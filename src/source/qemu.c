@@ -112,7 +112,7 @@ static void stop(struct execution *execution, struct ending *ending, struct resu
     pthread_mutex_unlock(&execution->stream->lifeline);
     if (ending->has_orphans || execution->run->error)
         g_usleep(20000); /* for the emulators among them to die */
-    if (execution->run->has_quit && WIFSIGNALED(status))
+    if (execution->run->has_quit)
         status = 0;
     results->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     results->exit_status = results->signal ? 128 + results->signal : WEXITSTATUS(status);

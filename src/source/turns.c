@@ -79,9 +79,10 @@ void turn_collect(struct run *run, struct task *task)
     study(run, task, first);
 }
 
+/* One that was killed before it read its answer has not moved on to the ring's start. */
 void turn_collect_remains(struct run *run, struct task *task)
 {
-    extend(run, task, task->feed->written);
+    extend(run, task, max_u64(task->feed->written, task->end));
 }
 
 static bool is_inside_block(const struct task *task)

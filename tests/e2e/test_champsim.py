@@ -255,6 +255,13 @@ def test_a_recording_is_cut_and_compressed_as_asked(build, tmp_path):
         assert decompress(path.read_bytes()) == expected
 
 
+def test_a_program_that_ends_just_after_max_always_ends_alike(build, tmp_path):
+    program = build("champsim.c", "aarch64", "-static")
+    for _ in range(12):
+        done = record(tmp_path / "out", program, "--max=5001")
+        assert done.returncode == 0 and "ended after --max" in done.stderr, done.stderr
+
+
 def test_a_recording_says_what_it_leaves_out(build, tmp_path):
     program = build("champsim.c", "aarch64", "-static")
     done = record(tmp_path / "out", program, "--max=1G", arguments=["fork"])
