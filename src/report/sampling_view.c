@@ -11,7 +11,9 @@ char *sampling_notice(const struct results *results)
         return g_strdup(sampling->skipped_outside
                             ? "the region was too short to sample, so all of it was timed; code "
                               "far from it only warmed the caches and predictors"
-                            : "too short to sample, so all of it was timed");
+                        : sampling->windows ? "it was too short, or its threads fought over lines "
+                                              "throughout, so all of it was timed"
+                                            : "too short to sample, so all of it was timed");
     return g_strdup_printf(
         "%s of the instructions were timed, with %s window%s of %s. Instructions, calls and kernel "
         "events are counted; every other figure is an estimate",

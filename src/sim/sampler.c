@@ -180,6 +180,14 @@ static void open_gap(struct simulation *simulation, struct schedule *schedule)
     enter(schedule, STAGE_FAR, schedule->gap - min_u64(schedule->gap, NEAR_STEPS));
 }
 
+/* Threads that fight over lines set each other's pace, so no rate holds for them. */
+static bool is_contending(const struct thread *thread)
+{
+    const double least_share = 0.4;
+    struct figures held = {.counts = thread->accounts[0].estimate.held};
+    return result_cause_share(&held, CAUSE_COHERENCE) >= least_share;
+}
+
 static void wait_or_open_gap(struct simulation *simulation, struct schedule *schedule)
 {
     const struct sampling_options *options = &simulation->options.sampling;
@@ -188,6 +196,8 @@ static void wait_or_open_gap(struct simulation *simulation, struct schedule *sch
         others_are_measuring(simulation)) {
         schedule->end = now + SAMPLING_MIN_WINDOW;
         schedule->left = SAMPLING_MIN_WINDOW;
+    } else if (is_contending(simulation->thread)) {
+        enter(schedule, STAGE_LEAD_IN, mean_gap(simulation));
     } else {
         open_gap(simulation, schedule);
     }
@@ -197,13 +207,13 @@ static void close_gap(struct simulation *simulation, struct thread *thread)
 {
     struct schedule *schedule = &thread->schedule;
     schedule->skipped = steps_of(schedule) - schedule->from;
+    double factor = (double)schedule->skipped / (double)schedule->held_steps;
     simulation->sampler.skipped_steps += schedule->skipped;
     for (size_t i = 0; i < simulation->count; i++) {
         struct estimate *estimate = &thread->accounts[i].estimate;
-        account_extend(&thread->accounts[i], &estimate->held,
-                       (double)schedule->skipped / (double)schedule->held_steps,
-                       estimate->skipped_cycles);
+        account_extend(&thread->accounts[i], &estimate->held, factor, estimate->skipped_cycles);
         simulation->sampler.doubts[i].skipped_cycles += (double)estimate->skipped_cycles;
+        simulation->sampler.doubts[i].skipped_lines += factor * (double)estimate->held.transfers;
         estimate->skipped_cycles = 0;
     }
     enter(schedule, STAGE_LEAD_IN, lead_in(&simulation->options.sampling));

@@ -50,7 +50,8 @@ struct estimate {
 
 /* What one machine's gaps add to the doubt about its cycles. */
 struct doubt {
-    double variance, squared_variances, skipped_cycles;
+    double variance, squared_variances;
+    double skipped_cycles, skipped_lines; /* the second are those that other cores supplied */
 };
 
 struct sampler {

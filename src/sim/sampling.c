@@ -7,8 +7,8 @@
 #include <math.h>
 
 /* Windows find the caches and predictors not quite as they would be. This share of the gaps' cycles
- * allows for that; it is fitted to the programs of bench/sampling.py. */
-static const double warming_allowance = 0.01;
+ * allows for that; it is fitted to a compiler, the worst case that was found. */
+static const double warming_allowance = 0.015;
 
 /* Student's t for 95%, within 1% from two degrees of freedom up. */
 static double student_t(double freedom)
@@ -24,6 +24,11 @@ static double margin_of(const struct doubt *doubt)
            warming_allowance * doubt->skipped_cycles;
 }
 
+static uint64_t scaled(uint64_t count, double factor)
+{
+    return (uint64_t)llround((double)count * factor);
+}
+
 /* Rounds so that the outputs sum to the scaled sum of the inputs. */
 struct scaler {
     double factor;
@@ -34,7 +39,7 @@ static uint64_t scale(struct scaler *scaler, uint64_t amount)
 {
     uint64_t before = scaler->given;
     scaler->taken += amount;
-    scaler->given = (uint64_t)llround((double)scaler->taken * scaler->factor);
+    scaler->given = scaled(scaler->taken, scaler->factor);
     return scaler->given - before;
 }
 
@@ -54,7 +59,7 @@ static void scale_costs(struct costs *costs, struct scaler *cycles, double facto
         if (metric < METRIC_KERNEL)
             costs->of[metric] = scale(cycles, costs->of[metric]);
         else if (is_estimated_count(metric))
-            costs->of[metric] = (uint64_t)llround((double)costs->of[metric] * factor);
+            costs->of[metric] = scaled(costs->of[metric], factor);
     }
 }
 
@@ -133,8 +138,8 @@ static void scale_profile(const struct results *results, struct machine_result *
         scale_function(own, &all, results->is_exact);
         costs_add(&machine->costs, &own->costs);
         if (results->is_exact)
-            own->inclusive_cycles = min_u64(
-                own->cycles + (uint64_t)llround((double)callees * whole), machine->figures.cycles);
+            own->inclusive_cycles =
+                min_u64(own->cycles + scaled(callees, whole), machine->figures.cycles);
     }
     g_array_sort(machine->functions, hottest_first);
     g_array_unref(machine->lines);
@@ -142,6 +147,24 @@ static void scale_profile(const struct results *results, struct machine_result *
     if (results->is_exact) {
         scale_stacks(machine, results->functions->len);
         scale_calls(machine, all.factor);
+    }
+}
+
+/* Only timed accesses were seen, so they are scaled as the transfers between cores were. */
+static void scale_shared_lines(struct results *results, const struct doubt *doubt)
+{
+    double transfers = (double)results->machines[0].figures.counts.transfers;
+    double factor = MAX(ratio(transfers, transfers - doubt->skipped_lines), 1);
+    for (unsigned i = 0; i < results->shared_lines->len; i++) {
+        struct shared_line *line = &g_array_index(results->shared_lines, struct shared_line, i);
+        line->misses = scaled(line->misses, factor);
+        line->true_misses = scaled(line->true_misses, factor);
+        line->cycles = scaled(line->cycles, factor);
+        for (unsigned u = 0; u < line->uses->len; u++) {
+            struct line_use *use = &g_array_index(line->uses, struct line_use, u);
+            use->loads = scaled(use->loads, factor);
+            use->stores = scaled(use->stores, factor);
+        }
     }
 }
 
@@ -157,7 +180,7 @@ static void warn(struct results *results)
     if (first->threads->len > 1)
         results_warn(results,
                      "between windows the threads kept their latest pace whatever the others did, "
-                     "which the interval does not cover: locks and barriers make it too narrow");
+                     "which the interval does not cover");
 }
 
 void sampling_report(const struct simulation *simulation, struct results *results)
@@ -183,5 +206,6 @@ void sampling_report(const struct simulation *simulation, struct results *result
         results->machines[i].margin_cycles = margin_of(&sampler->doubts[i]);
     for (size_t i = 0; i < simulation->profiled_count; i++)
         scale_profile(results, &results->machines[i]);
+    scale_shared_lines(results, sampler->doubts);
     warn(results);
 }

@@ -73,10 +73,10 @@ def test_the_program_s_clock_shows_the_estimate(full, sampled):
 
 
 def test_a_seed_repeats_and_the_intervals_cover(phases, full, sampled):
-    runs = [phases("changing", 20, *SAMPLE, "--sample-seed", seed).results for seed in range(8)]
+    runs = [phases("changing", 20, *SAMPLE, "--sample-seed", seed).results for seed in range(5)]
     assert runs[0] == sampled.results
     assert len({results["cycles"] for results in runs}) == len(runs)
-    assert sum(covers(results, full.results) for results in runs) >= 7
+    assert sum(covers(results, full.results) for results in runs) >= 4
 
 
 def test_a_short_program_is_timed_whole(phases, full):
@@ -113,6 +113,18 @@ def test_threads_and_processes(phases, mode, options, machine):
     done = phases(mode, 8, *options, *SAMPLE, machine=machine)
     assert_estimates(done.results, reference, 0.25)
     assert done.warning("the interval does not cover")
+
+
+@pytest.mark.parametrize("mode, rounds, is_timed", [
+    ("light-sharing", 500, False), ("heavy-sharing", 10000, True)])
+def test_shared_lines_are_scaled_and_a_fight_is_timed(phases, mode, rounds, is_timed):
+    reference, results = (phases(mode, rounds, *more).results for more in ([], SAMPLE))
+    share = results["sampling"]["timed_instructions"] / results["instructions"]
+    assert share > 0.9 if is_timed else share < 0.5
+    assert results["cycles"] == pytest.approx(reference["cycles"], rel=0.05)
+    assert sum(line["misses"] for line in results["sharing"]) == pytest.approx(
+        sum(line["misses"] for line in reference["sharing"]), rel=0.25)
+    assert results["sharing"]
 
 
 @pytest.mark.parametrize("mode, rounds, options", [

@@ -1,5 +1,6 @@
 /* Code whose pace changes, for sampling.
- * Usage: phases changing|periodic|resident|markers|threads|forks ROUNDS */
+ * Usage: phases changing|periodic|resident|markers|threads|forks|light-sharing|heavy-sharing ROUNDS
+ */
 #include "../../include/cputwin_markers.h"
 #include "team.h"
 
@@ -69,6 +70,18 @@ static void *change(void *unused)
     return unused;
 }
 
+static _Alignas(LINE_BYTES) atomic_long counters[2];
+static long pause_steps;
+
+static void *count(void *index)
+{
+    for (long round = 0; round < rounds; round++) {
+        counters[(long)index]++;
+        slow(pause_steps);
+    }
+    return NULL;
+}
+
 static void mark(void)
 {
     slow(rounds * 30000);
@@ -91,6 +104,9 @@ static void run(const char *mode)
         mark();
     } else if (strcmp(mode, "threads") == 0) {
         run_team(3, change);
+    } else if (strstr(mode, "-sharing")) {
+        pause_steps = *mode == 'l' ? 1000 : 10;
+        run_team(2, count);
     } else {
         pid_t child = strcmp(mode, "forks") == 0 ? fork() : -1;
         change(NULL);
