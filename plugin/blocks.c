@@ -25,7 +25,7 @@ static struct translation *buckets[BUCKETS];
 static _Atomic uint64_t next_id;
 static bool was_flushed;
 
-static void send(struct translation *translation)
+static __attribute__((noinline)) void send(struct translation *translation)
 {
     if (was_flushed)
         writer_ask((struct question){.kind = ASK_FORGET});
@@ -51,7 +51,7 @@ static bool is_tight_loop(const struct translation *marked)
     return repeats;
 }
 
-static void take_turn(const struct translation *translation)
+static __attribute__((noinline)) void take_turn(const struct translation *translation)
 {
     if (plugin.stream->marks[translation->mark] && !is_tight_loop(translation))
         writer_ask((struct question){.kind = ASK_MARK, .value = translation->mark});
@@ -92,11 +92,12 @@ static bool merge(uint64_t *last, uint64_t word)
     return true;
 }
 
-void blocks_report_access(uint64_t address, uint32_t bytes, bool is_store, uintptr_t index)
+/* `kind` is the word without its address and instruction. */
+HOT_INLINE void report(uint64_t address, uint64_t kind, uintptr_t index)
 {
     static PER_THREAD uint64_t last_position; /* just after the last access */
-    uint64_t word = access_make(address, bytes) | (uint64_t)is_store << WORD_STORE_SHIFT |
-                    (uint64_t)(uint8_t)index << WORD_INSTRUCTION_SHIFT;
+    uint64_t word =
+        access_address(address) | kind | (uint64_t)(uint8_t)index << WORD_INSTRUCTION_SHIFT;
     uint64_t *last = &writer.feed->words[(writer.position - 1) % STREAM_WORDS];
     if (writer.position == last_position && !((*last ^ word) >> WORD_INSTRUCTION_SHIFT) &&
         merge(last, word))
@@ -107,12 +108,38 @@ void blocks_report_access(uint64_t address, uint32_t bytes, bool is_store, uintp
     last_position = writer.position;
 }
 
+static uint64_t kind_of(uint32_t bytes, bool is_store)
+{
+    return access_make(0, bytes) | (uint64_t)is_store << WORD_STORE_SHIFT;
+}
+
+void blocks_report_access(uint64_t address, uint32_t bytes, bool is_store, uintptr_t index)
+{
+    report(address, kind_of(bytes, is_store), index);
+}
+
+static __attribute__((noinline)) void report_new_kind(_Atomic uint64_t *known, uint32_t info,
+                                                      uint64_t address, uintptr_t index)
+{
+    uint64_t kind = kind_of(1U << qemu_plugin_mem_size_shift(info), qemu_plugin_mem_is_store(info));
+    atomic_store_explicit(known, kind | (info + UINT64_C(1)), memory_order_relaxed);
+    report(address, kind, index);
+}
+
+/* QEMU's answers about each `info` are kept, with it in place of an address: asking costs more than
+ * all the rest. */
 static void on_access(unsigned vcpu, uint32_t info, uint64_t address, void *index)
 {
     (void)vcpu;
-    if (likely(writer.feed))
-        blocks_report_access(address, 1U << qemu_plugin_mem_size_shift(info),
-                             qemu_plugin_mem_is_store(info), (uintptr_t)index);
+    static _Atomic uint64_t kinds[UINT8_MAX + 1];
+    if (unlikely(!writer.feed))
+        return;
+    _Atomic uint64_t *known = &kinds[info * HASH_MULTIPLIER >> 56];
+    uint64_t kind = atomic_load_explicit(known, memory_order_relaxed) ^ (info + UINT64_C(1));
+    if (unlikely(access_address(kind)))
+        report_new_kind(known, info, address, (uintptr_t)index);
+    else
+        report(address, kind, (uintptr_t)index);
 }
 
 /* Code that is translated again keeps its id, so self-modifying programs do not grow without end.
