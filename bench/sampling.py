@@ -1,7 +1,8 @@
 """Times `run --sample` beside full detail, on programs of ten billion instructions.
 
 The full runs take about ten minutes each. --scale shortens the programs, and then nothing is
-judged. A run's cost is its CPU time, the simulator's and QEMU's together.
+judged. Speed-up is in wall time, so the host needs two idle cores. The CPU time of the simulator
+and QEMU together is compared too.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,7 @@ class Workload:
 
 @dataclass
 class Outcome:
+    seconds: float
     cpu_seconds: float
     results: dict[str, Any]
 
@@ -51,14 +54,15 @@ def children_seconds() -> float:
 
 def simulate(workload: Workload, folder: Path, *options: str) -> Outcome:
     path = folder / "results.json"
-    before = children_seconds()
+    began, before = time.monotonic(), children_seconds()
     done = subprocess.run(
         [str(ROOT / "build/cputwin"), "run", "-m", workload.machine, "--json", str(path), *options,
          "--", *workload.command], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE, env={"PATH": os.environ["PATH"]})
     if done.returncode != 0:
         sys.exit(done.stderr.decode(errors="replace"))
-    return Outcome(children_seconds() - before, json.loads(path.read_text()))
+    return Outcome(time.monotonic() - began, children_seconds() - before,
+                   json.loads(path.read_text()))
 
 
 def compare(workload: Workload, folder: Path, seeds: int) -> bool:
@@ -66,12 +70,13 @@ def compare(workload: Workload, folder: Path, seeds: int) -> bool:
     passed = True
     for seed in range(seeds):
         sampled = simulate(workload, folder, "--sample-seed", str(seed))
-        speed_up = full.cpu_seconds / sampled.cpu_seconds
+        speed_up = full.seconds / sampled.seconds
         error = sampled.results["cycles"] / full.results["cycles"] - 1
         interval = sampled.results["sampling"]["cycles"]
         covers = interval["low"] <= full.results["cycles"] <= interval["high"]
         print(f"{workload.name:12}{workload.machine:13}{full.results['instructions']:16,}"
-              f"{full.cpu_seconds:7.0f}s{sampled.cpu_seconds:8.0f}s{speed_up:10.1f}{error:+8.2%}"
+              f"{full.seconds:7.0f}s{sampled.seconds:8.0f}s{speed_up:10.1f}"
+              f"{full.cpu_seconds / sampled.cpu_seconds:8.1f}{error:+8.2%}"
               f"{sampled.results['sampling']['margin']:8.2%}{'' if covers else '  outside'}",
               flush=True)
         passed &= speed_up >= LEAST_SPEED_UP and abs(error) <= MAX_ERROR
@@ -84,7 +89,7 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=1, help="sampled runs of each program")
     arguments = parser.parse_args()
     print(f"{'program':12}{'machine':13}{'instructions':>16}{'full':>8}{'sampled':>9}"
-          f"{'speed-up':>10}{'error':>8}{'margin':>8}")
+          f"{'speed-up':>10}{'in CPU':>8}{'error':>8}{'margin':>8}")
     with tempfile.TemporaryDirectory() as folder:
         passed = all([compare(workload, Path(folder), arguments.seeds)
                       for workload in workloads(Path(folder), arguments.scale)])

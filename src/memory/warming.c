@@ -223,9 +223,11 @@ static void serve(struct warming *warming, struct waiting_line *use)
     struct cache *cache = warming->reaches_first_level ? first : first->next;
     if (first->is_perfect || cache->level == LEVEL_DRAM)
         return;
-    const struct entry *entry = cache == first ? table_peek(first->tags, line) : NULL;
+    /* What the built-in prefetchers would add to a line that the second level has is mostly there.
+     */
+    const struct entry *entry = cache == first || !warming->has_plugin ? find(cache, line) : NULL;
     struct cputwin_request request = {use->address, use->pc,    *warming->cycle,
-                                      memory->core, use->cause, entry != NULL};
+                                      memory->core, use->cause, entry && cache == first};
     bool trains = use->is_new && (!entry || entry->value & LINE_PREFETCHED);
     *first->serving = request;
     fetch(warming, cache, line, use->cause == CPUTWIN_CAUSE_STORE);
@@ -275,6 +277,8 @@ static struct warming *warming_new(struct memory *memory)
     struct warming *warming = g_new0(struct warming, 1);
     warming->port.prefetch = prefetch;
     warming->memory = memory;
+    const struct prefetch_spec *spec = &memory->chip->machine->memory.prefetch;
+    warming->has_plugin = spec->has_plugin || spec->has_instruction_plugin;
     warming->line_shift = memory->mmu.line_shift;
     for (const struct cache *cache = memory->l1d.next; cache->level != LEVEL_DRAM;
          cache = cache->next)
@@ -295,7 +299,8 @@ struct warming *warming_begin(struct memory *memory, bool reaches_first_level,
     }
     uint32_t lines = CLAMP(memory->l1d.lines.sets * memory->l1d.lines.ways, 1, RECENT_LINES);
     /* Where it stands in front of the real first level, that must still see what is reused. */
-    warming->line_mask = ((1U << floor_log2(lines)) - 1) >> (reaches_first_level ? 2 : 0);
+    warming->line_mask =
+        (uint32_t)(round_up_to_power_of_two(lines) - 1) >> (reaches_first_level ? 2 : 0);
     warming->reaches_first_level = reaches_first_level;
     warming_forget_uses(warming);
     return warming;

@@ -26,6 +26,7 @@ struct warming {
     struct memory *memory;
     const uint64_t *cycle; /* what plug-ins are told */
     uint32_t line_shift, line_mask;
+    bool has_plugin;          /* among its prefetchers, which must see every miss */
     bool reaches_first_level; /* else only the levels below it are kept up */
     /* A line waits its turn here, while the host fetches the tags of its sets. */
     struct waiting_line {
