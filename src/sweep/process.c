@@ -50,9 +50,17 @@ bool process_must_stop(void)
     return caught_signal || poll(&(struct pollfd){stopping_fd, POLLIN, 0}, 1, 0) > 0;
 }
 
+/* A program such as gzip does other work for a signal that it finds ignored. */
+static void ignore_no_signal(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+}
+
 /* A session would do both at once, but Linux may then ignore the sweep's niceness. */
 static void detach(void *parent)
 {
+    ignore_no_signal();
     setpgid(0, 0);
     ioctl(open("/dev/tty", O_RDONLY | O_CLOEXEC), TIOCNOTTY);
     prctl(PR_SET_PDEATHSIG, SIGKILL);

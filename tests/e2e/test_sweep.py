@@ -104,6 +104,7 @@ def test_each_row_equals_the_single_run_and_the_program_executes_once(bench):
 
 @pytest.mark.parametrize("options, words, method", [
     ([], ["thread"], "executed"),
+    ([], ["signals"], "replayed"),
     (["--copies", "2"], [], "executed"),
     (["--function", "work", "--max", "9K"], [], "replayed"),
     (["--sample-period", "100K", "--sample-window", "1K"], ["200000"], "replayed"),

@@ -1,5 +1,6 @@
 /* A short program whose arguments each switch on something that a sweep must notice. */
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,8 @@ static long obey(const char *word, long rounds)
         put("hidden", "r+", number_in(fopen("hidden", "r")) + 1);
     if (!strcmp(word, "fail") && fputs("no luck\n", stderr) >= 0)
         exit(3);
+    if (!strcmp(word, "signals"))
+        return 1000L * (signal(SIGXFSZ, SIG_DFL) == SIG_IGN);
     if (!strcmp(word, "hidden"))
         return number_in(fopen("hidden", "r"));
     if (!strcmp(word, "stdin"))
