@@ -206,7 +206,7 @@ static void time_block(struct simulation *simulation, struct errand errand, uint
                            block->function, profile_address(simulation->profile, block->place));
         core_read_events(first, before);
     }
-    const struct bound_block *bounds[SIMULATION_MAX_MACHINES];
+    const struct bound_block *bounds[SIMULATION_MAX_MACHINES] = {0};
     bool is_cut = instructions < block->instruction_count;
     for (size_t i = 0; i < simulation->count; i++) {
         bounds[i] = bound_for(simulation, block, i);
@@ -344,7 +344,7 @@ void simulation_transfer(struct simulation *simulation, access_t access, bool is
                             block->instruction_count - 1U,
                             simulation->thread->is_counted && take_sample(simulation),
                             false};
-    const struct bound_block *bounds[SIMULATION_MAX_MACHINES];
+    const struct bound_block *bounds[SIMULATION_MAX_MACHINES] = {0};
     const struct thread *thread = simulation->thread;
     for (size_t i = 0; i < simulation->count; i++) {
         bounds[i] = simulation->instances[i].transfers[is_store][width];
