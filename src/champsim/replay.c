@@ -62,10 +62,12 @@ static void run_batches(struct replay *replay, struct scanner *scanner)
 
 static void warn(const struct replay *replay, struct results *results)
 {
-    results_warn(results,
-                 "a ChampSim trace has no opcodes, sizes, symbols or kernel: every operation was "
-                 "timed as an integer add and every access as one byte, so multiplies, divides, "
-                 "floating point, vectors and page faults cost too little");
+    results_warn(
+        results,
+        "a ChampSim trace has no opcodes, sizes, symbols or kernel: every operation was "
+        "timed as an integer add and every access as one byte, so multiplies, divides, "
+        "floating point, vectors and page faults cost too little; and an address waits for "
+        "all of its instruction's sources, which can cost too much");
     uint64_t max = replay->job->options.region.max;
     if (results->instructions && results->region.program_instructions < results->region.skip + max)
         results_warn(results,
