@@ -103,7 +103,7 @@ static bool load_company(char **names, struct company *company, GError **error)
         g_autofree char *lower = g_ascii_strdown(*names, -1);
         bool is_results = g_str_has_suffix(lower, ".json");
         void *loaded = is_results ? (void *)probe_results_read(*names, error)
-                                  : (void *)machine_load(*names, NULL, error);
+                                  : (void *)machine_describe(*names, NULL, error);
         if (!loaded)
             return false;
         g_ptr_array_add(is_results ? company->results : company->machines, loaded);

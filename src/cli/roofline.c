@@ -27,7 +27,7 @@ static struct roofline *find_roofs(char **names, char **overrides, struct host_p
                                    GError **error)
 {
     if (names) {
-        g_autoptr(machine_t) machine = machine_load(names[0], overrides, error);
+        g_autoptr(machine_t) machine = machine_describe(names[0], overrides, error);
         return machine ? roofline_of_machine(machine) : NULL;
     }
     struct roofline *roofline = roofline_of_host(plan, error);
