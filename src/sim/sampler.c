@@ -9,6 +9,8 @@
 enum {
     DEFAULT_WINDOW = 10000,
     MAX_WINDOWS_PER_PERIOD = 500, /* unless the user sets it */
+    UNEVEN_DIVISOR = 4,           /* of an uneven run's period, at most */
+    UNEVEN_WINDOWS = 40,          /* below which that does not take it */
     NEAR_STEPS = 80000,
     MIN_LEAD_IN = 2000,
     MAX_LEAD_IN = 20000,
@@ -28,14 +30,29 @@ uint64_t sampler_window(const struct sampling_options *options)
                              : DEFAULT_WINDOW;
 }
 
-/* As the root of the run's length, so that a longer run is both faster and more certain. */
-uint64_t sampler_period(const struct sampling_options *options, uint64_t steps)
+/* The period that would give a run of so many steps a standard error of 1% on the first machine, if
+ * its windows went on differing as they have. */
+static double steady_period(const struct sampler *sampler, uint64_t steps)
 {
-    const double steps_per_square = 250000;
-    double windows =
-        CLAMP(sqrt((double)steps / steps_per_square), 3 * (LEAST_GAP + 1), MAX_WINDOWS_PER_PERIOD);
-    return options->period ? options->period
-                           : (uint64_t)(windows * (double)sampler_window(options));
+    const struct doubt *doubt = &sampler->doubts[0];
+    double error = 0.01 * ratio(doubt->skipped_cycles, (double)sampler->skipped_steps);
+    return doubt->variance > 0
+               ? (double)steps * error * error * doubt->squared_steps / doubt->variance
+               : INFINITY;
+}
+
+/* As the root of the run's length, so that a longer run is both faster and more certain. An uneven
+ * one gives up some of the speed. */
+uint64_t sampler_period(const struct simulation *simulation, uint64_t steps)
+{
+    const struct sampling_options *options = &simulation->options.sampling;
+    if (options->period)
+        return options->period;
+    const double steps_per_square = 250000, window = (double)sampler_window(options);
+    double longest = window * CLAMP(sqrt((double)steps / steps_per_square), 3 * (LEAST_GAP + 1),
+                                    MAX_WINDOWS_PER_PERIOD);
+    double shortest = fmax(longest / UNEVEN_DIVISOR, UNEVEN_WINDOWS * window);
+    return (uint64_t)fmin(longest, fmax(steady_period(&simulation->sampler, steps), shortest));
 }
 
 static uint64_t lead_in(const struct sampling_options *options)
@@ -71,7 +88,8 @@ static uint64_t mean_gap(const struct simulation *simulation)
         return 0;
     uint64_t steps = steps_of(&thread->schedule), timed = timed_steps(options);
     uint64_t run = max_u64(steps, region_instructions(simulation));
-    uint64_t wanted = sampler_period(options, run), period = min_u64(wanted, steps / THREAD_RAMP);
+    uint64_t wanted = sampler_period(simulation, run),
+             period = min_u64(wanted, steps / THREAD_RAMP);
     if (!options->period)
         period = min_u64(period, run / RUN_RAMP);
     return period >= min_u64(wanted, (LEAST_GAP + 1) * timed) ? period - timed : 0;
@@ -124,6 +142,7 @@ static void add_doubt(struct doubt *doubt, double steps, double change, unsigned
 {
     double variance = threads * steps * steps * change * change / 2;
     doubt->variance += variance;
+    doubt->squared_steps += steps * steps;
     doubt->squared_variances += variance * variance;
 }
 

@@ -50,7 +50,7 @@ struct estimate {
 
 /* What one machine's gaps add to the doubt about its cycles. */
 struct doubt {
-    double variance, squared_variances;
+    double variance, squared_variances, squared_steps;
     double skipped_cycles, skipped_lines; /* the second are those that other cores supplied */
 };
 
@@ -68,7 +68,7 @@ static inline bool schedule_is_in_gap(const struct schedule *schedule)
 }
 
 /* As they are used: the first once a run has had so many steps. */
-uint64_t sampler_period(const struct sampling_options *options, uint64_t steps);
+uint64_t sampler_period(const struct simulation *simulation, uint64_t steps);
 uint64_t sampler_window(const struct sampling_options *options);
 
 /* Call before the entered thread's next steps are paid for or paced. */

@@ -193,7 +193,7 @@ void sampling_report(const struct simulation *simulation, struct results *result
     results->sampling = (struct sampling_result){
         .is_on = true,
         .is_estimate = sampler->skipped_steps > 0,
-        .period = sampler_period(options, results->instructions),
+        .period = sampler_period(simulation, results->instructions),
         .window = sampler_window(options),
         .seed = options->seed,
         .windows = sampler->windows,
