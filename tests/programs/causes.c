@@ -66,7 +66,7 @@ LOOP ask(void)
 LOOP gather(void)
 {
     uint64_t sum = 0;
-    for (uint64_t i = 0, state = 1; i < 3 * STEPS; i++)
+    for (uint64_t i = 0, state = 1; i < UINT64_C(3) * STEPS; i++)
         sum += words[(state = scramble(state)) >> 47];
     sink = sum;
 }
