@@ -51,7 +51,7 @@ sanitize: setup-test
 	build/sanitize/unit-tests
 
 lint: setup-lint
-	$(CONFIGURE) -B build
+	$(CONFIGURE) -B build/lint
 	scripts/lint
 
 # PARTS=... chooses among them, and CHAMPSIM=FILE is the binary that that part compares with.
