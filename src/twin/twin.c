@@ -37,7 +37,8 @@ static void describe(struct twin *twin)
         g_strdup_printf("a twin of %s%s", results->machine ? "the simulated " : "",
                         name ? name : "an unnamed processor");
     g_autofree char *checked = g_strdup_printf(
-        "written by `cputwin probe`%s; `make accuracy` compares a twin with its chip",
+        "written by `cputwin probe`%s; other twins ran programs about 20%% too fast, and "
+        "`make accuracy` compares one with its chip",
         results->is_complete ? "" : ", which was interrupted");
     twin_put(twin, "description", description, BASIS_UNSOURCED, "");
     twin_put(twin, "checked", checked, BASIS_UNSOURCED, "");

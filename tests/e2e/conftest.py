@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,11 @@ CPUTWIN = os.environ.get("CPUTWIN", str(ROOT / "build/cputwin"))
 ISAS = ["aarch64", "x86_64", "riscv64"]
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+# Under nohup or in a script's background, programs would inherit these ignored.
+for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 @dataclass
