@@ -58,6 +58,11 @@ def test_what_runs_out_first_is_not_taken_for_another_structure():
     assert found["dtlb.entries"]["value"] == 256
 
 
+def test_the_a72s_hashed_btb_is_found_whole():
+    found, _ = bench.probe("-m", "cortex-a72", "--only", "btb2.entries")
+    assert found["btb2.entries"]["value"] == pytest.approx(4096, rel=0.05)
+
+
 def test_smt_shows_what_is_split_and_what_is_shared():
     found, _ = bench.probe("-m", "haswell", "--set=core.rob=48", "--only", "smt")
     assert found["smt.rob"]["value"] == pytest.approx(0.5, abs=0.03)
