@@ -34,10 +34,8 @@ def reasons(results, key):
     return finding["reason"]
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_a_random_machine_is_recovered(seed):
-    misses, count = bench.missed_keys(seed)
-    assert len(misses) <= count / 10, misses
+def test_nine_tenths_of_random_machines_keys_are_recovered():
+    assert bench.check_random(2)
 
 
 def test_the_a72s_structures_and_classes_are_the_published_ones():
